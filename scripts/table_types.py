@@ -29,7 +29,7 @@ SHAPES = {
     "bitable.shapes.records": "Record Records Provenance Undone",
     "bitable.shapes.queries": "Group Groups",
     "bitable.shapes.views": "SortKey Chart Layout ViewInfo",
-    "bitable.formulas": "RecordResult",
+    "bitable.fields.formulas": "RecordResult",
     "bitable.api.formulas": "FunctionInfo",
     "bitable.ingestion.shapes": """Answer Question LeftOut ColumnPreview SheetPreview Preview
         ImportedTable Imported TableOrigin SourceInfo""",

@@ -8,8 +8,9 @@ from django.utils import timezone
 from pydantic_core import from_json, to_json
 
 from agentkit_site.userdata.contents import SECTIONS, Section
-from bitable import reading, tables
+from bitable import tables
 from bitable.access import open_table
+from bitable.records import reading
 from bitable.shapes.queries import Query
 from chat.models import Message
 from chat.models.conversations import workspace_folder
