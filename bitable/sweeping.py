@@ -6,7 +6,7 @@ from django.db import connection, transaction
 from django.utils import timezone
 
 from bitable import runs
-from bitable.definitions import variant
+from bitable.fields.definitions import variant
 from bitable.ingestion import uploads
 from bitable.limits import INLINE_RECORDS, UNDO_PERIOD
 from bitable.models import Change, Field, Table

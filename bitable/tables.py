@@ -6,11 +6,12 @@ from django.contrib.auth import get_user_model
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from bitable import fields, live
+from bitable import live
 from bitable.access import Sheet, editing
-from bitable.definitions import linked_table, redefined
+from bitable.fields import changing
+from bitable.fields.definitions import linked_table, redefined
+from bitable.history.provenance import Action, Author
 from bitable.models import Table
-from bitable.provenance import Action, Author
 from bitable.schema import Schema, load_engine
 from bitable.shapes.fields import NewField
 from bitable.shapes.tables import NewShare, ShareInfo, TableInfo
@@ -26,7 +27,7 @@ def describe(sheet: Sheet) -> TableInfo:
         role=sheet.role,
         record_count=table.record_count,
         revision=table.revision,
-        fields=[fields.describe_field(sheet, field) for field in sheet.all_fields],
+        fields=[changing.describe_field(sheet, field) for field in sheet.all_fields],
     )
 
 
@@ -34,14 +35,14 @@ def create_table(
     user_id: int, name: str, new_fields: Sequence[NewField], author: Author | None = None
 ) -> Table:
     """A formula can refer to the fields before it, and to any plain one."""
-    fields.check_count(len(new_fields))
+    changing.check_count(len(new_fields))
     load_engine()
     linking = [each for new in new_fields for each in linked_table(new.options)]
     with transaction.atomic():
         table = Table.objects.create(owner_id=user_id, name=name, store=ddl.create_records({}))
         with editing(user_id, table.pk, linking=linking) as sheet:
             for place, new in sorted(enumerate(new_fields), key=lambda each: draws(each[1])):
-                fields.add(sheet, new, place)
+                changing.add(sheet, new, place)
             if author:
                 author.change(user_id, table, Action.CREATE).save()
     return sheet.table

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from django.utils.translation import gettext as _
 
-from bitable import formulas
 from bitable.access import Sheet, editing
+from bitable.fields import formulas
 from bitable.limits import MAX_VIEWS
 from bitable.models import View
 from bitable.schema import for_formulas, load_formula

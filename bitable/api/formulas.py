@@ -3,8 +3,9 @@ from django.utils.translation import gettext
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 
-from bitable import formula, formulas
+from bitable import formula
 from bitable.api.base import OnTable
+from bitable.fields import formulas
 from bitable.shapes.keys import Id
 from chat.api.base import Endpoint, answer
 from chat.api.schemas import Page

@@ -5,9 +5,10 @@ from drf_spectacular.utils import OpenApiParameter, extend_schema
 from pydantic import Field, JsonValue
 from rest_framework.request import Request
 
-from bitable import operations, provenance, reading, summaries
 from bitable.api.base import OnCells, OnTable
+from bitable.history import provenance
 from bitable.limits import MAX_OPERATIONS
+from bitable.records import operations, reading, summaries
 from bitable.shapes.keys import Version
 from bitable.shapes.queries import Groups, Query, Summary
 from bitable.shapes.records import (

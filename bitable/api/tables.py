@@ -2,9 +2,10 @@ from django.http import HttpResponse
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 
-from bitable import tables, undo, views
+from bitable import tables, views
 from bitable.access import Sheet, open_table, readable_tables
 from bitable.api.base import OnTable
+from bitable.history import undo
 from bitable.schema import Schema
 from bitable.shapes.keys import Name
 from bitable.shapes.records import Undone

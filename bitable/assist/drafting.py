@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from django.utils.translation import gettext as _
 
-from bitable import formulas
 from bitable.access import Sheet, open_table
-from bitable.asking import whole
-from bitable.describing import description
+from bitable.fields import formulas
+from bitable.fill.asking import whole
 from bitable.prompts import table_prompt
 from bitable.runs import in_thread
+from bitable.tools.describing import description
 from chat.engine.asking import Unusable, ask
 from chat.engine.quoting import tagged
 from chat.errors import Refusal

@@ -6,18 +6,19 @@ from typing import cast
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from bitable import operations, tables
+from bitable import tables
 from bitable.assist.markdown import first_table
 from bitable.assist.shapes import FromBoard, FromMarkdown
+from bitable.history.provenance import Author
+from bitable.history.sources import sources_of_run
 from bitable.ingestion.cells import transpose
 from bitable.ingestion.columns import from_text
 from bitable.ingestion.drafts import Column
 from bitable.limits import MAX_CELLS, MAX_OPERATIONS
 from bitable.models import Table
-from bitable.provenance import Author
+from bitable.records import operations
 from bitable.shapes.fields import NewField
 from bitable.shapes.records import Cells, Insert
-from bitable.sources import sources_of_run
 from chat.errors import Refusal
 from chat.models import Run
 from chat.protocol.board import BoardConclusion

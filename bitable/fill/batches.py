@@ -6,15 +6,15 @@ from dataclasses import replace
 
 from django.db.models import F
 
-from bitable import operations
 from bitable.access import Sheet, editing
-from bitable.describing import encoded
 from bitable.fill.choosing import open_cells
 from bitable.fill.models import Fill, FillFailure
 from bitable.fill.rows import Answer
 from bitable.fill.shapes import Order
+from bitable.history.provenance import Author
 from bitable.models import Field
-from bitable.provenance import Author
+from bitable.records import operations
+from bitable.tools.describing import encoded
 from chat.errors import Refusal
 from chat.protocol import Shape
 

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 
 from django.utils.translation import gettext as _
 
-from bitable import provenance, reading
 from bitable.access import Sheet, open_table, require_current
-from bitable.describing import cell, encoded
-from bitable.edits import EMPTY, Edits, read_cells
 from bitable.fill.shapes import MAX_ROWS, Order
+from bitable.history import provenance
 from bitable.models import Field
+from bitable.records import reading
+from bitable.records.edits import EMPTY, Edits, read_cells
 from bitable.storage import rows, sql
+from bitable.tools.describing import cell, encoded
 from chat.errors import Refusal
 from chat.protocol import Shape
 

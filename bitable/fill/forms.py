@@ -9,11 +9,11 @@ from decimal import Decimal
 from django.utils.translation import gettext as _
 from pydantic import JsonValue
 
-from bitable.describing import CHOICES_SHOWN, encoded, what_it_holds
 from bitable.fill.choosing import Row
 from bitable.fill.shapes import FillMode
 from bitable.models import Field
 from bitable.prompts import table_prompt
+from bitable.tools.describing import CHOICES_SHOWN, encoded, what_it_holds
 from chat.engine import structured
 from chat.engine.agent import HandIn
 from chat.engine.quoting import tagged

@@ -7,19 +7,19 @@ from typing import cast
 from django.utils.translation import gettext as _
 from pydantic import JsonValue
 
-from bitable import operations
-from bitable.asking import whole
-from bitable.edits import EMPTY, Edits
 from bitable.fill import forms
+from bitable.fill.asking import whole
 from bitable.fill.choosing import Row
 from bitable.fill.quiet import QuietJournal
 from bitable.fill.shapes import Order
+from bitable.history.sources import source, sources_in
 from bitable.models import Field
 from bitable.prompts import table_prompt
+from bitable.records import operations
+from bitable.records.edits import EMPTY, Edits
+from bitable.records.validation import Validator
 from bitable.runs import in_thread
 from bitable.shapes.records import Cells, Update
-from bitable.sources import source, sources_in
-from bitable.validation import Validator
 from chat.durable import Scope
 from chat.engine.agent import Agent
 from chat.engine.asking import Unusable, ask

@@ -11,8 +11,8 @@ from bitable.access import Sheet, find_table
 from bitable.fill.models import Fill
 from bitable.fill.shapes import NewFill
 from bitable.models import Field
-from bitable.operations import writable
-from bitable.querying import Plan
+from bitable.records.finding import Plan
+from bitable.records.operations import writable
 from chat.errors import Refusal
 from chat.llm.model import Model
 from chat.models import Run

@@ -11,10 +11,10 @@ from pydantic import JsonValue
 from bitable.fill.rows import Answer
 from bitable.fill.shapes import Estimate, FillResult, Order, TrialRow
 from bitable.models import Field
+from bitable.records.validation import Validator, references
 from bitable.schema import Schema
 from bitable.storage import rows
 from bitable.storage.sql import Stored
-from bitable.validation import Validator, references
 from chat.models import ModelCall
 from chat.runs.reports import total_usage
 

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from bitable.heavy import heavy
+from bitable.history.provenance import Author
 from bitable.ingestion import origins, uploads
 from bitable.ingestion.inputs import Task
 from bitable.ingestion.limits import too_many_cells
 from bitable.ingestion.shapes import Imported, ImportedTable
 from bitable.ingestion.staging import Staged, stage
-from bitable.provenance import Author
 from bitable.runs import in_thread, once, start
 from bitable.storage.loading import publish
 from chat.durable import Scope

@@ -14,8 +14,8 @@ from bitable.ingestion.origins import history_of
 from bitable.ingestion.parsing import Parsed
 from bitable.ingestion.stored import Storer
 from bitable.models import Field
+from bitable.records.validation import Validator
 from bitable.schema import Schema
-from bitable.validation import Validator
 from chat.errors import Refusal
 
 

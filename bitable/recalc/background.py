@@ -11,9 +11,9 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
-from bitable.computing import gather, work_out
 from bitable.heavy import heavy, progress
 from bitable.models import Field
+from bitable.recalc.computing import gather, work_out
 from bitable.recalc.staleness import mark_current
 from bitable.schema import Schema
 from bitable.storage import rows, sql

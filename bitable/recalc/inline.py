@@ -4,10 +4,10 @@ import time
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from bitable.computing import gather, work_out
 from bitable.formula import TooSlow
 from bitable.limits import INLINE_RECORDS, INLINE_SECONDS
 from bitable.models import Field
+from bitable.recalc.computing import gather, work_out
 from bitable.recalc.staleness import is_ready, outdate
 from bitable.schema import Schema
 from bitable.storage import rows, sql

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 from django.utils import timezone
 
-from bitable.computing import local
 from bitable.limits import INLINE_RECORDS
 from bitable.models import Field
+from bitable.recalc.computing import local
 from bitable.schema import Schema
 from bitable.storage import ddl
 

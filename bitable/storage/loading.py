@@ -11,12 +11,12 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from bitable.access import editing
-from bitable.definitions import derive_plain, read_options
-from bitable.fields import check_count
+from bitable.fields.changing import check_count
+from bitable.fields.definitions import derive_plain, read_options
+from bitable.history.provenance import Action, Author, standing
 from bitable.models import Field, Table
-from bitable.operations import check_room
-from bitable.provenance import Action, Author, standing
 from bitable.recalc.staleness import outdate_table
+from bitable.records.operations import check_room
 from bitable.shapes.fields import NewField
 from bitable.storage import ddl, rows, sql
 from bitable.storage.rows import Column

@@ -36,8 +36,8 @@ async def receive_spreadsheet(run: Run, scope: Scope, file: FileInfo) -> str:
 
 def cued(path: str, effect: Effect, confined: bool = True, reads: tuple[Reading, ...] = ()) -> Tool:
     source, journaled = f"{__name__}.{path}", effect != "read"
-    shares = on_first_use(f"{__name__}.audience.reaches_others") if effect == "write" else None
-    return Tool(source, effect, confined, journaled=journaled, cue=CUE, reads=reads, shares=shares)
+    wary = on_first_use(f"{__name__}.audience.reaches_others") if effect == "write" else None
+    return Tool(source, effect, confined, journaled=journaled, cue=CUE, reads=reads, wary=wary)
 
 
 TABLE_TOOLS = [

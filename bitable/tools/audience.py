@@ -4,6 +4,7 @@ from bitable.access import find_table
 from bitable.models import Share
 from bitable.runs import in_thread
 from chat.errors import Refusal
+from chat.tools.exposure import Exposure
 
 
 def is_shared(user_id: int, key: str) -> bool:
@@ -15,7 +16,7 @@ def is_shared(user_id: int, key: str) -> bool:
     return Share.objects.filter(table__family=family).exists()
 
 
-async def reaches_others(arguments: dict[str, object], user_id: int) -> bool:
+async def reaches_others(arguments: dict[str, object], exposure: Exposure) -> bool:
     options = arguments.get("options")
     key = options.get("table_id") if isinstance(options, dict) else arguments.get("table")
-    return bool(key) and await in_thread(is_shared, user_id, str(key))
+    return bool(key) and await in_thread(is_shared, exposure.user_id, str(key))

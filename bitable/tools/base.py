@@ -7,12 +7,12 @@ from contextlib import contextmanager, suppress
 
 from pydantic import ValidationError
 
-from bitable import formulas
 from bitable.access import Sheet, find_table
-from bitable.provenance import Author
+from bitable.fields import formulas
+from bitable.history.provenance import Author
+from bitable.history.sources import sources_of_run
 from bitable.runs import in_thread, once
 from bitable.shapes.tables import Role
-from bitable.sources import sources_of_run
 from chat.errors import Refusal
 from chat.protocol import Shape
 from chat.protocol.tables import TableWritten

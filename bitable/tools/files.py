@@ -9,7 +9,6 @@ from django.utils.translation import gettext as _
 from pydantic import Field
 
 from bitable.access import open_table, readable_tables
-from bitable.describing import description, encoded, listing
 from bitable.ingestion.importing import carry_out
 from bitable.ingestion.inputs import Task
 from bitable.ingestion.options import Options
@@ -17,6 +16,7 @@ from bitable.ingestion.shapes import Imported, ImportedTable, NewImport
 from bitable.prompts import table_prompt
 from bitable.runs import in_thread
 from bitable.tools.base import explained
+from bitable.tools.describing import description, encoded, listing
 from chat.api.schemas import FileInfo
 from chat.durable import Scope
 from chat.engine.quoting import shorten, tagged

@@ -7,13 +7,14 @@ from typing import Annotated
 
 from pydantic import Field
 
-from bitable import models, reading
+from bitable import models
 from bitable.access import readable_tables
-from bitable.describing import description, encoded, listing, record_line
 from bitable.limits import MAX_GROUPS, MAX_RECORDS
+from bitable.records import reading
+from bitable.records.summaries import summarize
 from bitable.shapes.queries import Bucket, Function, Group, Measure, Query, Summary
-from bitable.summaries import summarize
 from bitable.tools.base import braced, find, reader
+from bitable.tools.describing import description, encoded, listing, record_line
 from chat.engine.quoting import shorten
 from chat.tools.tool import ToolError, Use
 

@@ -5,13 +5,13 @@ from typing import Annotated, Literal
 
 from pydantic import ConfigDict, Field, JsonValue
 
-from bitable import fields as field_services
 from bitable import tables
 from bitable.access import open_table
-from bitable.describing import description, listing
+from bitable.fields import changing
 from bitable.shapes.fields import FieldChange, NewField, PlainType
 from bitable.shapes.tables import NewTable
 from bitable.tools.base import Written, author, find, writer
+from bitable.tools.describing import description, listing
 from bitable.tools.writing import Objects, apply, inserts
 from chat.protocol import Shape
 from chat.protocol.tables import TableWritten
@@ -76,7 +76,7 @@ def set_field(
     sheet, name = find(use, table, "editor"), name.strip()
     column = Column(name=name, type=type, formula=formula or None, choices=list(choices))
     if name.lower() not in sheet.names and not rename_to:
-        field_services.add_field(sheet.user_id, sheet.table.pk, column.as_new(), author(use))
+        changing.add_field(sheet.user_id, sheet.table.pk, column.as_new(), author(use))
         return Written.change(sheet, f"Added the field {name}.")
     field = sheet.field(name)
     change = FieldChange(
@@ -85,7 +85,7 @@ def set_field(
         formula=column.formula,
         options=field.options | column.options if choices else None,
     )
-    field_services.change_field(sheet.user_id, sheet.table.pk, field.pk, change, author(use))
+    changing.change_field(sheet.user_id, sheet.table.pk, field.pk, change, author(use))
     lost = " Cells that do not fit its new type are emptied." * (type not in (None, field.type))
     return Written.change(sheet, f"Changed the field {name}.{lost}")
 
@@ -94,7 +94,7 @@ def set_field(
 def delete_field(use: Use, table: str, name: str) -> Written:
     """Delete a field of a table."""
     field = (sheet := find(use, table, "editor")).field(name)
-    field_services.delete_field(sheet.user_id, sheet.table.pk, field.pk, author(use))
+    changing.delete_field(sheet.user_id, sheet.table.pk, field.pk, author(use))
     return Written.change(sheet, f"Deleted the field {field.name}.")
 
 

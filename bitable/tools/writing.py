@@ -7,10 +7,10 @@ from typing import Annotated
 
 from pydantic import Field
 
-from bitable import operations
 from bitable.access import Sheet
 from bitable.fill.shapes import NewFill
 from bitable.fill.starting import start_fill
+from bitable.records import operations
 from bitable.shapes.records import Cells, Delete, Insert, Operation, Update
 from bitable.tools.base import Written, author, braced, find, writer
 from chat.models import Run

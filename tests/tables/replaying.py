@@ -6,11 +6,11 @@ from django.db import transaction
 
 from agentkit_site import startup
 from agentkit_site.accounts.models import User
-from bitable import reading
 from bitable.access import open_table
 from bitable.fill.shapes import NewFill
 from bitable.fill.starting import start_fill
 from bitable.models import Change, Table
+from bitable.records import reading
 from bitable.shapes.queries import Query
 from chat import catalog
 from chat.api.schemas import NewRun

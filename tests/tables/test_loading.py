@@ -2,8 +2,8 @@ import pytest
 from django.utils import timezone
 
 from bitable import runs
-from bitable.operations import apply
-from bitable.provenance import Author
+from bitable.history.provenance import Author
+from bitable.records.operations import apply
 from bitable.shapes.fields import NewField
 from bitable.shapes.records import Insert
 from bitable.storage.loading import Load, publish

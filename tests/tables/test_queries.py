@@ -5,9 +5,10 @@ from decimal import Decimal, localcontext
 
 import pytest
 
-from bitable import formulas, querying, reading
 from bitable.access import open_table
-from bitable.computing import local
+from bitable.fields import formulas
+from bitable.recalc.computing import local
+from bitable.records import reading
 from bitable.shapes.queries import Query
 from bitable.storage import filters
 from tests.api.caller import refusal
@@ -82,7 +83,7 @@ def test_a_filter_in_sql_keeps_what_the_formula_does(user, grid):
     for text in ["{C}", "NOT({C})", "NOT({FC})", *(condition(dice) for _ in range(200))]:
         parsed = formulas.parse(sheet, text)
         filters.translate(parsed.tree, {each.number: each for each in sheet.fields}, local())
-        assert list(reading.matching_ids(sheet, Query(filter=text))) == querying.sift(
+        assert list(reading.matching_ids(sheet, Query(filter=text))) == finding.sift(
             sheet, parsed
         ), text
 

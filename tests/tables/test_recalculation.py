@@ -4,10 +4,10 @@ import random
 
 import pytest
 
-from bitable import reading
 from bitable.access import editing, open_table
-from bitable.operations import apply
 from bitable.recalc import background, catching_up, inline, staleness
+from bitable.records import reading
+from bitable.records.operations import apply
 from bitable.shapes.queries import Query
 from bitable.shapes.records import Delete, Insert, Update
 from tests.api.caller import refusal

@@ -132,7 +132,7 @@ def test_a_batch_is_all_or_nothing(user):
     "query", [{}, {"sort": "-N"}, {"filter": "{N}>2"}, {"sort": "N", "filter": "ISEVEN({N})"}]
 )
 def test_any_offset_gives_its_part_of_the_whole(user, query, monkeypatch):
-    monkeypatch.setattr("bitable.querying.NEAR_END", 4)
+    monkeypatch.setattr("bitable.records.finding.NEAR_END", 4)
     grid = Grid.create(user, field("N", "number"), rows=[[n % 7] for n in range(24)])
     for _ in range(2):
         whole = grid.ids(**query)

@@ -68,7 +68,8 @@ def test_a_watcher_hears_of_changes_from_any_process_until_the_table_goes(server
         grid.insert({"A": "a"})
         assert hear(socket)["record_count"] == 1
         server.python(
-            "from bitable import models, operations\n"
+            "from bitable import models\n"
+            "from bitable.records import operations\n"
             "from bitable.shapes.records import Insert\n"
             f"table = models.Table.objects.get(pk={grid.id!r})\n"
             "operations.apply(table.owner_id, table.pk, [Insert()])"

@@ -1,10 +1,11 @@
 import pytest
 from django.db.models import Q
 
-from bitable import fields, tables
-from bitable.operations import apply
-from bitable.provenance import Author
-from bitable.rollback import outlasts_undo
+from bitable import tables
+from bitable.fields import changing
+from bitable.history.phases import outlasts_undo
+from bitable.history.provenance import Author
+from bitable.records.operations import apply
 from bitable.shapes.fields import FieldChange, NewField
 from bitable.shapes.records import Delete, Insert, Update
 from chat.models import Run
@@ -73,10 +74,10 @@ def test_a_deleted_record_comes_back_with_its_links(user, grid):
 
 def test_changes_to_fields_are_undone_too(user, grid):
     author, before = Author(user.ended_run()), grid.records()
-    fields.add_field(user.pk, grid.id, NewField(name="C"), author)
+    changing.add_field(user.pk, grid.id, NewField(name="C"), author)
     apply(user.pk, grid.id, [put(1, C="x")], author)
-    fields.change_field(user.pk, grid.id, "A", FieldChange(type="number"), author)
-    fields.delete_field(user.pk, grid.id, "B", author)
+    changing.change_field(user.pk, grid.id, "A", FieldChange(type="number"), author)
+    changing.delete_field(user.pk, grid.id, "B", author)
     assert ok(undo(user, author.run_id)) == {"undone": 4, "kept": 0}
     assert [r["fields"] for r in grid.records()] == [r["fields"] for r in before]
 

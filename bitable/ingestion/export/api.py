@@ -17,7 +17,7 @@ from bitable.ingestion.cells import Cell
 from bitable.ingestion.export import csv, xlsx
 from bitable.ingestion.limits import MAX_ROWS
 from bitable.models import Field
-from bitable.reading import matching_ids, scan
+from bitable.records.reading import matching_ids, scan
 from bitable.shapes.queries import Query
 from chat.api.base import Endpoint
 from chat.api.openapi import query_of

@@ -5,15 +5,15 @@ from collections.abc import Sequence
 
 from django.utils.translation import gettext as _
 
-from bitable import provenance
 from bitable.access import Sheet, editing
-from bitable.edits import Edits
+from bitable.history import provenance
+from bitable.history.provenance import Author
 from bitable.limits import MAX_CELLS, MAX_OPERATIONS, MAX_RECORDS
 from bitable.models import Field
-from bitable.provenance import Author
+from bitable.records.edits import Edits
+from bitable.records.validation import Validator
 from bitable.shapes.records import Applied, Delete, Insert, Operation
 from bitable.storage import rows, sql
-from bitable.validation import Validator
 from chat.errors import Refusal
 
 

@@ -4,10 +4,11 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from pydantic import JsonValue
 
-from bitable import conversion, runs
+from bitable import runs
 from bitable.access import Sheet, editing, require_current
-from bitable.conversion import Conversion
-from bitable.definitions import (
+from bitable.fields import conversion
+from bitable.fields.conversion import Conversion
+from bitable.fields.definitions import (
     define,
     definition_of,
     derive,
@@ -17,9 +18,9 @@ from bitable.definitions import (
     variant,
 )
 from bitable.heavy import heavy_blocking
+from bitable.history.provenance import Action, Author, note_field
 from bitable.limits import INLINE_RECORDS, MAX_FIELDS, UNDO_PERIOD
 from bitable.models import Field
-from bitable.provenance import Action, Author, note_field
 from bitable.schema import Schema
 from bitable.shapes.fields import ConversionPreview, FieldChange, FieldInfo, NewField
 from chat.errors import Refusal

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from django.db.models import Q
 
 from bitable.access import readable_tables
+from bitable.history.undo import counted, undo
 from bitable.models import Change
 from bitable.runs import in_thread
-from bitable.undo import counted, undo
 from chat.durable import Scope
 from chat.errors import Refusal
 from chat.planning.rollback import RolledBack

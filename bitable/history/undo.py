@@ -5,12 +5,13 @@ from collections.abc import Callable, Sequence
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
-from bitable import fields, runs
+from bitable import runs
 from bitable.access import Sheet, editing, readable_tables
-from bitable.edits import Cell, Edits, read_cells
+from bitable.fields import changing
+from bitable.history.provenance import Action, snapshot, standing
 from bitable.models import Change
-from bitable.provenance import Action, snapshot, standing
 from bitable.recalc.staleness import outdate_table
+from bitable.records.edits import Cell, Edits, read_cells
 from bitable.shapes.records import Undone
 from bitable.storage import rows, sql
 from chat.errors import Refusal
@@ -159,7 +160,7 @@ def undo_added_fields(sheet: Sheet, changes: Sequence[Change], own: Q) -> list[C
             continue
         needed = any(field.pk in each.inputs for each in sheet.schema.fields.values())
         if not (needed or by_others(sheet, change, own).filter(field=field).exists()):
-            fields.remove(sheet, field)
+            changing.remove(sheet, field)
             done.append(change)
     return done
 
@@ -171,7 +172,7 @@ def undo_altered_fields(sheet: Sheet, changes: Sequence[Change], own: Q) -> list
             break
         try:
             with transaction.atomic():
-                fields.take_back(sheet, change.field_id or "")
+                changing.take_back(sheet, change.field_id or "")
         except Refusal as refusal:
             if refusal.code not in ("name_taken", "nothing_to_undo", "not_found"):
                 raise

@@ -11,7 +11,7 @@ from pydantic import JsonValue
 from bitable import formula
 from bitable.access import Sheet
 from bitable.models import Field
-from bitable.querying import Plan
+from bitable.records.finding import Plan
 from bitable.shapes.queries import Bucket, Function, Group, Groups, Summary
 from bitable.storage import cells, expressions, sql
 from bitable.storage.expressions import Key

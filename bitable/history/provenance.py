@@ -7,9 +7,9 @@ from django.db.models import Q, QuerySet
 from pydantic import JsonValue
 
 from bitable.access import Sheet
-from bitable.definitions import variant
-from bitable.edits import EMPTY, Cell, Edits, read_cells
+from bitable.fields.definitions import variant
 from bitable.models import Change, Field, Table
+from bitable.records.edits import EMPTY, Cell, Edits, read_cells
 from bitable.shapes.records import Provenance
 from bitable.storage import rows, sql
 from chat.errors import Refusal

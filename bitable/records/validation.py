@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from django.utils.translation import gettext as _
 
 from bitable.access import require_current
-from bitable.edits import EMPTY, Cell
 from bitable.limits import MAX_LINKS
 from bitable.models import Field
+from bitable.records.edits import EMPTY, Cell
 from bitable.schema import Schema
 from bitable.storage import cells, rows, sql
 

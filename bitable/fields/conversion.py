@@ -11,16 +11,16 @@ from pydantic import JsonValue
 
 from bitable import formula, runs
 from bitable.access import Sheet, editing, open_table, require_current
-from bitable.definitions import definition_of, redefined, variant
-from bitable.edits import EMPTY, Cell, as_column, read_cells
+from bitable.fields.definitions import definition_of, redefined, variant
 from bitable.formula import Error, Value
 from bitable.heavy import heavy, progress
 from bitable.limits import MAX_CHOICES, UNDO_PERIOD
 from bitable.models import Field
 from bitable.recalc.background import recalculation
+from bitable.records.edits import EMPTY, Cell, as_column, read_cells
+from bitable.records.validation import Validator
 from bitable.shapes.fields import ConversionPreview, Failure
 from bitable.storage import cells, links, rows, sql
-from bitable.validation import Validator
 from chat.durable import Scope
 from chat.errors import Refusal
 from chat.models import Run

@@ -3,11 +3,11 @@
 from django.utils.translation import gettext as _
 from pydantic import JsonValue, ValidationError
 
-from bitable import formulas
 from bitable.access import Sheet
-from bitable.computing import rollup_of
+from bitable.fields import formulas
 from bitable.limits import MAX_COMPUTED_FIELDS, MAX_WIDTH
 from bitable.models import Field
+from bitable.recalc.computing import rollup_of
 from bitable.recalc.staleness import outdate
 from bitable.schema import Schema
 from bitable.shapes.fields import Options

@@ -1,4 +1,4 @@
-"""The process that `heavy.py` starts. It takes orders and reports, a line of JSON each."""
+"""The child process. It takes orders and reports, a line of JSON each."""
 
 import gc
 import importlib

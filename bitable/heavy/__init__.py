@@ -49,7 +49,7 @@ class Child:
     def __init__(self) -> None:
         path = [str(settings.PACKAGE_DIR.parent), *filter(None, [os.environ.get("PYTHONPATH")])]
         self.process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "bitable.child"],
+            [sys.executable, "-P", "-m", "bitable.heavy.child"],
             env={**os.environ, "PYTHONPATH": os.pathsep.join(path)},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from pydantic import JsonValue
 from pydantic_core import to_json
 
-from bitable import reading
 from bitable.access import Sheet
 from bitable.models import Field
+from bitable.records import reading
 from bitable.shapes.queries import Query
 from bitable.shapes.records import Record
 from bitable.tools import CUE

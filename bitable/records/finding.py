@@ -10,12 +10,13 @@ from functools import cached_property
 from django.db import connection
 from django.utils.translation import gettext as _
 
-from bitable import formula, formulas
+from bitable import formula
 from bitable.access import Sheet, open_table, require_current
-from bitable.computing import by_record, local
+from bitable.fields import formulas
 from bitable.heavy import heavy_blocking
 from bitable.limits import FILTER_SECONDS, INLINE_RECORDS
 from bitable.models import Field
+from bitable.recalc.computing import by_record, local
 from bitable.schema import for_formulas, load_formula
 from bitable.shapes.queries import Query
 from bitable.shapes.views import Layout

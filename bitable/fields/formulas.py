@@ -8,9 +8,9 @@ from pydantic import JsonValue
 
 from bitable import formula
 from bitable.access import Sheet, require_current
-from bitable.computing import by_record, local
 from bitable.limits import FILTER_SECONDS
 from bitable.models import Field
+from bitable.recalc.computing import by_record, local
 from bitable.schema import for_formulas
 from bitable.storage import rows, sql
 from chat.errors import Refusal

@@ -1,0 +1,1 @@
+"""Fields: what they may be, and how they are added, changed and converted."""

@@ -1,0 +1,1 @@
+"""Who wrote what, and how it is taken back."""

@@ -1,0 +1,1 @@
+"""Records: written through `operations`, and read through `reading`."""
