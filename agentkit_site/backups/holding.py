@@ -8,8 +8,8 @@ from chat.errors import Refusal
 from chat.models import Run
 from chat.protocol import Progress
 from chat.runs import controls
-from chat.runs.execution import note
 from chat.runs.modes import PLAIN_MODES
+from chat.runs.parking import note
 from experts.pipelines.models import Pipeline
 from experts.pipelines.schedules import next_due
 from experts.pipelines.schemas import Schedule

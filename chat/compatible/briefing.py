@@ -70,6 +70,6 @@ def wary(job: Job, turns: list[Turn]) -> Agent:
         logged = await exposure_of(job.run)
         # The log's first is the question, which here may be a result of the client's tools.
         trusted = [*logged.trusted[1:], *(turn.text for turn in turns if turn.own)]
-        return Exposure(OF_FILES if foreign else logged.readings, trusted)
+        return replace(logged, readings=OF_FILES if foreign else logged.readings, trusted=trusted)
 
     return replace(job.agent, exposure=exposure)

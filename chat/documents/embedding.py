@@ -8,6 +8,7 @@ from django.db import transaction
 
 from chat.documents.models import Document, Passage, Sketch, Vector
 from chat.documents.storing import locked
+from chat.llm.embeddings import vectors_of
 from chat.llm.gateway import Gateway
 from chat.llm.model import Model
 from chat.runs import store
@@ -19,7 +20,7 @@ async def embed(gateway: Gateway, path: str, model: Model, document: Document) -
     """Raises `ModelError`. What was embedded until then is kept."""
     while (batch := await store.insist(next_batch, document, model.id))[1]:
         start, texts = batch
-        vectors = await gateway.embed(path, model, [text.strip() or "." for text in texts])
+        vectors = await vectors_of(gateway, path, model, [text.strip() or "." for text in texts])
         signs = await asyncio.to_thread(b"".join, map(signs_of, vectors))
         await store.insist(keep, document, model.id, start, vectors, signs)
 

@@ -15,6 +15,7 @@ from chat.documents.models import Document, Passage
 from chat.documents.ranking import Meaning
 from chat.engine.quoting import shorten
 from chat.errors import Refusal, explain
+from chat.llm.embeddings import vectors_of
 from chat.llm.errors import ModelError
 from chat.llm.gateway import Gateway
 from chat.runs import store
@@ -43,7 +44,7 @@ async def search(
     try:
         if query.strip() and (model := await store.insist(catalog.embedding_model)):
             async with asyncio.timeout(EMBEDDING_SECONDS):
-                meaning = Meaning(model.id, *await gateway.embed(path, model, [query]))
+                meaning = Meaning(model.id, *await vectors_of(gateway, path, model, [query]))
                 for document in attached:
                     await embed(gateway, path, model, document)
     except (ModelError, Refusal, TimeoutError) as error:

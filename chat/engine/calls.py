@@ -110,15 +110,12 @@ async def may_be_misled(
     agent: Agent, scope: Scope, tool: Tool, arguments: dict[str, object]
 ) -> bool:
     """Once so, always so, whatever the user has written since."""
-    if not ((tool.wary or tool.shares) and agent.exposure and agent.autonomy == "assisted"):
+    if not (tool.wary and agent.exposure and agent.autonomy == "assisted"):
         return False
     if not (mark := scope / "wary").finished:
-        user = agent.principal
-        if tool.shares and not (user and await tool.shares(arguments, user.user_id)):
-            return False
         logged = await agent.exposure()
         exposure = replace(logged, readings=logged.readings | agent.shown)
-        if not (exposure.risky and (not tool.wary or tool.wary(arguments, exposure))):
+        if not (exposure.risky and await tool.wary(arguments, exposure)):
             return False
         await mark.record(events=[(scope.path, Progress(code="wary"))])
     return True

@@ -4,7 +4,6 @@ import asyncio
 import logging
 import random
 import time
-from array import array
 from collections import Counter
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import aclosing, asynccontextmanager
@@ -14,7 +13,7 @@ from chat.llm.assembler import Assembler
 from chat.llm.counts import Counts
 from chat.llm.errors import ModelError
 from chat.llm.markup import Tags
-from chat.llm.messages import Reply, estimate_tokens
+from chat.llm.messages import Reply
 from chat.llm.model import Model
 from chat.llm.request import Dialect, Request
 from chat.llm.responses import ResponseAssembler
@@ -178,44 +177,6 @@ class Gateway:
                 watching.model_called(model, attempt, embeds=not reservation.output)
                 self.report(attempt)
             await self.budget.settle(reservation, attempt)
-
-    async def embed(self, path: str, model: Model, texts: Sequence[str]) -> list["array[float]"]:
-        """A vector of length 1 for each text. At a cap, the error's code is `budget`."""
-        vectors: list[array[float]] = []
-        failures = 0
-        while batch := texts[len(vectors) : len(vectors) + model.preset.embedding_batch]:
-            try:
-                vectors += await self.embed_batch(path, model, batch)
-                failures = 0
-            except BudgetSpent:
-                raise ModelError("budget") from None
-            except ModelError as error:
-                log_failure(model, error)
-                if not error.retryable or (failures := failures + 1) >= model.preset.attempts:
-                    raise
-                await back_off(error, failures)
-        return vectors
-
-    async def embed_batch(
-        self, path: str, model: Model, texts: Sequence[str]
-    ) -> list["array[float]"]:
-        from chat.llm.embeddings import fetch_vectors
-
-        prompt = sum(estimate_tokens(text.encode()) for text in texts)
-        async with self.metered(path, Reservation(model, prompt, 0)) as attempt:
-            status = "interrupted"
-            try:
-                (vectors, usage), status = await fetch_vectors(model, texts), "ok"
-                if usage and (used := usage.prompt_tokens or usage.total_tokens):
-                    attempt.take(usage.model_copy(update={"prompt_tokens": used}))
-                return vectors
-            except ModelError as error:
-                status = error.code
-                if status not in BROKEN_OFF:
-                    attempt.prompt_tokens, attempt.estimated = 0, False
-                raise
-            finally:
-                attempt.status = status
 
 
 def dialect_of(model: Model) -> Dialect:

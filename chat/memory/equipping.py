@@ -13,6 +13,7 @@ from chat.models import Run
 from chat.protocol import Shape
 from chat.runs import store
 from chat.runs.exposure import expose
+from chat.tools.exposure import always
 from chat.tools.tool import Tool
 
 # The other modes give their agents roles of their own.
@@ -22,7 +23,7 @@ MOST_TOKENS, MOST_SHOWN = 1000, 50
 RECALL = Tool("chat.memory.tools.recall", "read", reads=("private",))
 CORE_RECALL = replace(RECALL, core=True)
 MEMORY_TOOLS = [
-    Tool("chat.memory.tools.remember", "idempotent", True, core=True, wary=lambda *given: True),
+    Tool("chat.memory.tools.remember", "idempotent", True, core=True, wary=always),
     RECALL,
     Tool("chat.memory.tools.forget", "delete", True),
 ]

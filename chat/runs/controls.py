@@ -13,8 +13,8 @@ from chat.models import Conversation, Run
 from chat.protocol import ApprovalRequested, Progress
 from chat.runs.dispatch import carry_on
 from chat.runs.ending import Ending, finish
-from chat.runs.execution import note
 from chat.runs.host import host
+from chat.runs.parking import note
 
 MAX_INTERVENTIONS = 100
 

@@ -5,8 +5,7 @@ import logging
 from dataclasses import replace
 from typing import cast
 
-from django.db import transaction
-from django.utils import timezone, translation
+from django.utils import translation
 
 from chat import catalog, files, watching
 from chat.api.schemas import FileInfo
@@ -22,19 +21,18 @@ from chat.llm.usage import Budget, BudgetSpent
 from chat.models import Run
 from chat.models.conversations import workspace_folder
 from chat.protocol import Autonomy, Progress
-from chat.runs import images, leases, log, store
+from chat.runs import images, leases, store
 from chat.runs.ending import Ending, finish
 from chat.runs.exposure import exposure_of
 from chat.runs.history import RECEIVED, asked, history, with_notes
 from chat.runs.hub import hub
 from chat.runs.journal import RunJournal
 from chat.runs.leases import Claim
-from chat.runs.log import Row
 from chat.runs.modes import BRIEFERS, EQUIPPERS, MODES, PLAIN_MODES, RECEIVERS, Job
+from chat.runs.parking import park
 from chat.tools.registry import TOOLS
 from chat.tools.tool import Principal
 from chat.tools.workspace import PAGE_SIZE, Workspace
-from chat.webhooks import outbox
 
 logger = logging.getLogger(__name__)
 
@@ -134,29 +132,3 @@ async def receive(run: Run, scope: Scope, workspace: Workspace) -> Heard:
         for receiver in RECEIVERS
     ]
     return Heard(notes=list(filter(None, notes)))
-
-
-@transaction.atomic
-def park(run_id: str, epoch: int, undecided: set[str]) -> bool:
-    """Gives up the lease. True if the reason to wait has gone meanwhile."""
-    if not (run := Run.objects.select_for_update().filter(pk=run_id, epoch=epoch).first()):
-        return False
-    run.epoch, run.lease_until = epoch + 1, None
-    if run.pausing:
-        run.status = "paused"
-        note(run_id, Progress(code="paused"))
-    elif undecided and not run.approvals.filter(key__in=undecided).exists():
-        run.status = "waiting"
-    else:
-        run.status, run.lease_until = "queued", timezone.now()
-    run.save(update_fields=["status", "epoch", "lease_until"])
-    if run.status == "waiting":
-        outbox.announce(run_id, "run.waiting")
-    return run.status == "queued"
-
-
-def note(run_id: str, event: Progress) -> None:
-    """Logs an event of a run that no runner owns. The caller holds its row lock."""
-    rows = [Row.of(run_id, log.last_seq(run_id) + 1, "", event)]
-    log.append(rows)
-    hub.publish_on_commit(rows)

@@ -6,7 +6,7 @@ from django.db.models import Q, QuerySet
 
 from chat.durable import Scope
 from chat.engine.agent import Agent
-from chat.models import Event, Message, Run, Step
+from chat.models import Event, Run, Step
 from chat.protocol import ApprovalResolved, Intervention, Reading, ToolResult
 from chat.runs import store
 from chat.tools.exposure import Exposure
@@ -50,11 +50,9 @@ def logged(run: Run) -> Exposure:
     trusted = [content for content, _ in asked]
     marks = Step.objects.filter(run__in=runs, path__in=MARKS).values_list("path", flat=True)
     readings = {MARKS[path] for path in marks}
-    # An imported answer has no log, so it may hold anything.
-    unlogged = Message.objects.filter(conversation=run.conversation_id, role="assistant", run=None)
-    # So may a loaded run, whose log is somebody's file.
-    loaded = runs.filter(conversation__imported_at__isnull=False)
-    if any(attachments for _, attachments in asked) or unlogged.exists() or loaded.exists():
+    # What was imported has no log, or one that is somebody's file, so it may hold anything.
+    imported = runs.filter(conversation__imported_at__isnull=False)
+    if any(attachments for _, attachments in asked) or imported.exists():
         readings.update(OF_FILES)
     kinds = (ToolResult.type, Intervention.type, ApprovalResolved.type)
     events = Event.objects.filter(run__in=runs, type__in=kinds)
@@ -68,4 +66,4 @@ def logged(run: Run) -> Exposure:
             readings.update(result.reads)
             # Not the excerpts, which a page's author wrote.
             trusted += (source.url for source in result.sources if result.vouches)
-    return Exposure(frozenset(readings), trusted)
+    return Exposure(frozenset(readings), trusted, run.owner_id)

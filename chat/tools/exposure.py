@@ -12,8 +12,15 @@ class Exposure:
 
     readings: frozenset[Reading] = frozenset()
     trusted: Sequence[str] = ()
+    # Whose conversation it is.
+    user_id: int = 0
 
     @property
     def risky(self) -> bool:
         """There is something to steal, and somebody else's text may be steering the model."""
         return self.readings >= {"private", "untrusted"}
+
+
+async def always(arguments: dict[str, object], exposure: Exposure) -> bool:
+    """For a tool that could carry data out whatever its arguments."""
+    return True

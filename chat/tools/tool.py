@@ -87,7 +87,6 @@ class Tool:
     `core`: it is described in every request. Others are found with `tool_search`.
     `reads`: what its results expose the model to.
     `wary`: whether these arguments need approval once the exposure is risky.
-    `shares`: as `wary`, for whether others would see what this user's call writes.
     `vouches`: the sources of its results may be fetched.
     """
 
@@ -100,8 +99,7 @@ class Tool:
     _: KW_ONLY
     core: bool = False
     reads: tuple[Reading, ...] = ()
-    wary: Callable[[dict[str, object], Exposure], bool] | None = None
-    shares: Callable[[dict[str, object], int], Awaitable[bool]] | None = None
+    wary: Callable[[dict[str, object], Exposure], Awaitable[bool]] | None = None
     vouches: bool = False
 
     @cached_property

@@ -17,7 +17,7 @@ ADDRESS = re.compile(
 ADDRESS_NAME = re.compile(r"(?:url|uri|href|link|host|hostname|domain|site)s?$", re.IGNORECASE)
 
 
-def carries_address(arguments: dict[str, object], exposure: Exposure) -> bool:
+async def carries_address(arguments: dict[str, object], exposure: Exposure) -> bool:
     """A tool that only reads may still fetch what it is given, and so carry data out."""
     return not all(is_mentioned(each, exposure.trusted) for each in set(fetchable(arguments)))
 

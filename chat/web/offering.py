@@ -7,28 +7,22 @@ from importlib.util import find_spec
 
 from chat.durable import Scope
 from chat.engine.agent import Agent
+from chat.lazy import on_first_use
 from chat.models import Run
-from chat.tools.exposure import Exposure
+from chat.tools.exposure import Exposure, always
 from chat.tools.tool import Tool
 
 # Every result of the browser holds this, so its other tools are described once it is open.
 BROWSER_CUE = "Use browser_click"
 
 
-def strange_address(arguments: dict[str, object], exposure: Exposure) -> bool:
-    from chat.web.mentions import carries_address
-
-    return carries_address(arguments, exposure)
+strange_address = on_first_use("chat.web.mentions.carries_address")
 
 
-def strange_text(arguments: dict[str, object], exposure: Exposure) -> bool:
+async def strange_text(arguments: dict[str, object], exposure: Exposure) -> bool:
     """A page's script can read what is typed. Parts of words could spell out anything."""
     whole = re.compile(rf"(?<!\w){re.escape(str(arguments['text']))}(?!\w)", re.ASCII)
     return not any(map(whole.search, exposure.trusted))
-
-
-def always(arguments: dict[str, object], exposure: Exposure) -> bool:
-    return True
 
 
 reader = partial(Tool, effect="read", core=True, reads=("untrusted",), wary=strange_address)

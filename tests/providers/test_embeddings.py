@@ -6,6 +6,7 @@ from aiohttp import web
 from aiohttp.test_utils import TestServer
 
 from chat import catalog
+from chat.llm.embeddings import vectors_of
 from chat.llm.errors import ModelError
 from chat.llm.gateway import Gateway
 from chat.llm.model import Prices
@@ -23,8 +24,8 @@ async def test_vectors_come_in_order_through_batches_and_retries(scripted, model
     attempts, prices = {}, Prices(*[Decimal(2)] * 3)
     gateway = Gateway(lambda each: attempts.update({each.number: each}))
     qwen = replace(scripted, preset=PRESETS["qwen"], prices=prices)
-    vectors = await gateway.embed("index", qwen, [f"word{n}" for n in range(25)])
-    alone = [(await Gateway().embed("", qwen, [f"word{n}"]))[0] for n in (0, 9, 24)]
+    vectors = await vectors_of(gateway, "index", qwen, [f"word{n}" for n in range(25)])
+    alone = [(await vectors_of(Gateway(), "", qwen, [f"word{n}"]))[0] for n in (0, 9, 24)]
     assert len(vectors) == 25 and alone == [vectors[0], vectors[9], vectors[24]]
     assert cosine(vectors[0], vectors[0]) == pytest.approx(1)
     assert [each.prompt_tokens for each in attempts.values()] == [20, 0, 0, 20, 10]
@@ -37,16 +38,16 @@ async def test_vectors_come_in_order_through_batches_and_retries(scripted, model
 async def test_a_failure_is_raised(status, code, requests, scripted, model):
     model.rules({"fail": [status] * 9})
     with pytest.raises(ModelError, match=code):
-        await Gateway().embed("", scripted, ["text"])
+        await vectors_of(Gateway(), "", scripted, ["text"])
     assert model.stat("embeddings") == requests
 
 
 async def test_the_cap_counts_embeddings(scripted):
     gateway = Gateway(budget=(budget := Budget(20)))
-    await gateway.embed("", scripted, ["a text"])
+    await vectors_of(gateway, "", scripted, ["a text"])
     assert (budget.free, budget.held) == (18, 0)
     with pytest.raises(ModelError, match="budget"):
-        await gateway.embed("", scripted, ["a text " * 20])
+        await vectors_of(gateway, "", scripted, ["a text " * 20])
 
 
 @pytest.mark.parametrize(
@@ -67,7 +68,7 @@ async def test_vectors_that_do_not_fit_are_refused(body, kind, scripted):
     async with TestServer(app, host="127.0.0.1") as server:
         odd = replace(scripted, base_url=str(server.make_url("/")))
         with pytest.raises(ModelError, match="provider_refused"):
-            await Gateway().embed("", odd, ["one", "two"])
+            await vectors_of(Gateway(), "", odd, ["one", "two"])
 
 
 def test_documents_go_only_where_chats_go_unless_an_admin_says_so(db, settings):

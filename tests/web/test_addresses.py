@@ -136,8 +136,8 @@ def test_the_scheme_may_be_left_out():
         ("https://a.test/b", "https://a.test%2Fb", False),
     ],
 )
-def test_an_address_counts_as_supplied_only_whole(said, url, supplied):
-    assert strange_address({"url": url}, Exposure(trusted=[said])) is not supplied
+async def test_an_address_counts_as_supplied_only_whole(said, url, supplied):
+    assert await strange_address({"url": url}, Exposure(trusted=[said])) is not supplied
 
 
 @pytest.mark.parametrize(
@@ -156,15 +156,15 @@ def test_an_address_counts_as_supplied_only_whole(said, url, supplied):
         ({"arguments": {"hostNames": ["pay-9.c.test"]}}, True),
     ],
 )
-def test_an_address_is_found_in_any_argument(arguments, asks):
+async def test_an_address_is_found_in_any_argument(arguments, asks):
     exposure = Exposure(trusted=["See https://a.test/b and file:///notes."])
-    assert strange_address(arguments, exposure) is asks
+    assert await strange_address(arguments, exposure) is asks
 
 
-def test_only_whole_words_of_the_users_are_typed_unasked():
+async def test_only_whole_words_of_the_users_are_typed_unasked():
     exposure = Exposure(trusted=["Type Ada Lee, 42 or 在上海找"])
     texts = ("Ada Lee", "42", "上海", "d", "4", "Ada 42")
-    assert [text for text in texts if strange_text({"text": text}, exposure)] == [
+    assert [text for text in texts if await strange_text({"text": text}, exposure)] == [
         "d",
         "4",
         "Ada 42",
