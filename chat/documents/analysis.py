@@ -6,8 +6,9 @@ from collections import Counter, defaultdict
 from typing import NamedTuple
 
 from chat.documents.formats.base import Page
+from chat.documents.postings import LEVELS, shard_of
 from chat.documents.splitting import split
-from chat.documents.terms import LEVELS, shard_of, terms_in
+from chat.relevance import terms_in
 
 # In bytes, which hold about as much in Chinese as in English.
 PASSAGE_SIZE = 900

@@ -1,7 +1,6 @@
 """Scores passages for a query. The arithmetic is done here, so both databases rank alike."""
 
 import heapq
-import math
 import operator
 from array import array
 from collections import defaultdict
@@ -13,7 +12,8 @@ from pydantic_core import from_json
 
 from chat.documents.embedding import signs_of
 from chat.documents.models import Document, Part, Passage, Shard, Sketch, Vector
-from chat.documents.terms import LEVELS, shard_of, terms_in
+from chat.documents.postings import LEVELS, shard_of
+from chat.relevance import rarity, terms_in
 
 # A document's id, and a passage's position in it.
 Place = tuple[str, int]
@@ -57,12 +57,11 @@ def by_words(documents: QuerySet[Document], query: str) -> Scores:
     total = documents.aggregate(total=Sum("passages"))["total"] or 0
     scores, possible = defaultdict[Place, float](float), 0.0
     for term in terms:
-        holders = sum(len(held) for _, held in postings[term])
-        rarity = math.log(1 + (max(total - holders, 0) + 0.5) / (holders + 0.5))
-        possible += rarity * LEVELS / 2
+        weight = rarity(sum(len(held) for _, held in postings[term]), total)
+        possible += weight * LEVELS / 2
         for document, held in postings[term]:
             for posting in held:
-                scores[document, posting // LEVELS] += rarity * (posting % LEVELS)
+                scores[document, posting // LEVELS] += weight * (posting % LEVELS)
     kept = heapq.nsmallest(BY_WORDS, scores, lambda place: (-scores[place], place))
     return {place: scores[place] / possible for place in kept}
 

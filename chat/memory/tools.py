@@ -2,8 +2,8 @@ import asyncio
 
 from chat.errors import Refusal
 from chat.memory import keeping
-from chat.memory.matching import ranked
 from chat.memory.schemas import Fact
+from chat.relevance import best_first, scores
 from chat.runs import store
 from chat.tools.tool import ToolError, Use
 
@@ -24,7 +24,7 @@ async def recall(use: Use, query: str) -> str:
     mine = keeping.memories_of(use.principal.user_id).values_list("text", flat=True)
     if not (texts := await store.insist(lambda: list(mine.all()))):
         return "You remember nothing of this user."
-    found = await asyncio.to_thread(ranked, texts, query)
+    found = [texts[at] for at in best_first(await asyncio.to_thread(scores, texts, query))]
     heading = "You remember:" if found else "Nothing matches those words. The newest memories are:"
     return "\n- ".join([heading, *(found or texts)[:SHOWN]])
 

@@ -1,19 +1,17 @@
 """Tools beyond the core ones cost a request nothing until the model has looked for them."""
 
-import math
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from typing import Protocol, TypeVar
 
 from pydantic_core import to_json
 
 from chat.llm.messages import Message
+from chat.relevance import best_first, scores
 from chat.tools.tool import Tool, Use, tool
-from chat.words import words_of
 
-FOUND, SUMMARY, HINT, STEM = 8, 200, 300, 5
+FOUND, SUMMARY, HINT = 8, 200, 300
+CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z])")
 LISTED = re.compile(r"^- ([\w-]+): ", re.MULTILINE)
 
 
@@ -28,7 +26,7 @@ Findable = TypeVar("Findable", bound=Described)
 
 
 @tool("read", core=True)
-async def tool_search(use: Use, query: str) -> str:
+def tool_search(use: Use, query: str) -> str:
     """Load more tools, when none of these can do the job. It finds tools by a few English
     keywords, never facts."""
     hidden = [each for each in use.agent.tools if not each.core]
@@ -38,31 +36,13 @@ async def tool_search(use: Use, query: str) -> str:
     return "\n".join(["You can now call these tools:", *lines])
 
 
-@lru_cache(maxsize=4096)
-def stems(text: str) -> frozenset[str]:
-    apart = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text)
-    words = words_of(apart)
-    # Chinese words are mostly two characters long.
-    return frozenset(
-        word.removesuffix("s")[:STEM] if word.isascii() else word[:2] for word in words
-    )
-
-
 def best_matches(tools: Sequence[Findable], query: str) -> list[Findable]:
-    """A word counts for more the fewer tools have it, and twice in a name."""
-    wanted = stems(query)
-    matches = [(each, wanted & stems(f"{each.name} {each.description}")) for each in tools]
-    holders = Counter(word for _, words in matches for word in words)
-
-    def score(match: tuple[Findable, frozenset[str]]) -> tuple[bool, float]:
-        each, words = match
-        counted = (*words, *words & stems(each.name))
-        return each.name in query.split(), sum(
-            math.log(1 + len(tools) / holders[w]) for w in counted
-        )
-
-    ranked = sorted((match for match in matches if match[1]), key=score, reverse=True)
-    return [each for each, _ in ranked[:FOUND]]
+    """A word counts again in a name, and a name given whole comes first."""
+    names, words = [CAMEL_CASE.sub(" ", each.name) for each in tools], CAMEL_CASE.sub(" ", query)
+    texts = [f"{name} {each.description}" for name, each in zip(names, tools, strict=True)]
+    points = [a + b for a, b in zip(scores(names, words), scores(texts, words), strict=True)]
+    found, given = (tools[at] for at in best_first(points)), set(query.split())
+    return sorted(found, key=lambda each: each.name not in given)[:FOUND]
 
 
 def hint(hidden: Sequence[Tool], room: int) -> str:
@@ -81,24 +61,26 @@ def named_in(messages: Sequence[Message]) -> Iterator[str]:
                 yield from LISTED.findall(message.content)
 
 
+class Offer:
+    """What requests say of an agent's tools. One that cannot search is told of all that it has."""
+
+    def __init__(self, tools: Sequence[Tool]) -> None:
+        can_search = any(each is tool_search for each in tools)
+        self.tools = [each for each in tools if each is not tool_search]
+        self.always = {t.name for t in tools if t.core or not (t.cue or can_search)}
+        self.cues = {each.cue for each in tools if each.cue and not each.core}
+        self.searcher: list[bytes] = []
+        if hidden := [each for each in tools if not (each.name in self.always or each.cue)]:
+            description = f"{tool_search.description} Such as {hint(hidden, HINT)}."
+            self.searcher = [to_json(tool_search.spec | {"description": description})]
+
+    def described(self, messages: Sequence[Message]) -> tuple[bytes, ...]:
+        said = "\n".join([message.content for message in messages]) if self.cues else ""
+        given = {cue for cue in self.cues if cue in said}
+        names = self.always.union(named_in(messages))
+        shown = [each.encoded for each in self.tools if each.name in names or each.cue in given]
+        return (*shown, *self.searcher)
+
+
 def described(tools: Sequence[Tool], messages: Sequence[Message]) -> tuple[bytes, ...]:
-    """What a request says of the tools. An agent that cannot search is told of all that it has."""
-    cues = {each.cue for each in tools} - {""}
-    given = {cue for cue in cues if any(cue in message.content for message in messages)}
-    can_search = any(each is tool_search for each in tools)
-    hidden = [each for each in tools if can_search and not (each.core or each.cue)]
-    found = set(named_in(messages))
-    shown = [
-        each.encoded
-        for each in tools
-        if each is not tool_search
-        if each.core or each.cue in given or each.name in found or not (each.cue or can_search)
-    ]
-    return (*shown, searcher(hint(hidden, HINT))) if hidden else tuple(shown)
-
-
-@lru_cache(maxsize=64)
-def searcher(names: str) -> bytes:
-    return to_json(
-        tool_search.spec | {"description": f"{tool_search.description} Such as {names}."}
-    )
+    return Offer(tools).described(messages)

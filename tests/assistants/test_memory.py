@@ -4,7 +4,7 @@ from chat.durable import Scope
 from chat.errors import Refusal
 from chat.memory import keeping
 from chat.memory.equipping import equip
-from chat.memory.matching import ranked
+from chat.relevance import best_first, scores
 from chat.models import Conversation, Run
 from chat.runs.exposure import logged
 from chat.runs.recent import Recent
@@ -43,7 +43,7 @@ def system_text(caller, model, content="What is new?"):
     ],
 )
 def test_recall_matches_chinese_and_forms_of_words(query, first):
-    assert ranked(FACTS, query) == [FACTS[first]]
+    assert best_first(scores(FACTS, query)) == [first]
 
 
 def test_what_is_remembered_reaches_only_its_users_later_chats(api, other, model):

@@ -6,7 +6,7 @@ from chat.durable import Scope
 from chat.engine.react import execute
 from chat.llm.messages import Message
 from chat.tools.calculate import calculate
-from chat.tools.finding import best_matches, described, tool_search
+from chat.tools.finding import Offer, best_matches, tool_search
 from chat.tools.tool import DescribedTool, Principal
 from tests.support.processes import call, script
 
@@ -56,4 +56,4 @@ async def test_a_tool_is_described_once_it_is_found_or_called(make_agent, journa
 
 
 def test_an_agent_that_cannot_search_is_told_of_all_its_tools():
-    assert described(OTHERS, []) == tuple(tool.encoded for tool in OTHERS)
+    assert Offer(OTHERS).described([]) == tuple(tool.encoded for tool in OTHERS)
