@@ -29,6 +29,9 @@ class QuietJournal:
     ) -> None:
         await self.journal.record(path, result, (), seconds)
 
+    def jot(self, path: str, result: str, event: Payload | None, seconds: float) -> None:
+        self.journal.jot(path, result, None, seconds)
+
     def emit(self, path: str, event: Payload) -> None:
         if isinstance(event, Progress) and event.code == "fallback_model":
             self.journal.emit(path, event)

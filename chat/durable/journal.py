@@ -35,6 +35,9 @@ class Journal(Protocol):
     ) -> None:
         """Returns once the result and its events are committed, together."""
 
+    def jot(self, path: str, result: str, event: Payload | None, seconds: float) -> None:
+        """As `record`, but does not wait: the step is committed soon, and before any later one."""
+
     def emit(self, path: str, event: Payload) -> None:
         """Logs an event of a step that is still going."""
 

@@ -73,6 +73,10 @@ class Scope:
         stored = result.model_dump_json(exclude_defaults=True) if result else "{}"
         await self.journal.record(self.path, stored, events, seconds)
 
+    def jot(self, result: Payload, seconds: float) -> None:
+        """As `record`, for work that costs less to do again than to wait for the disk."""
+        self.journal.jot(self.path, result.model_dump_json(exclude_defaults=True), result, seconds)
+
     def emit(self, event: Payload) -> None:
         self.journal.emit(self.path, event)
 

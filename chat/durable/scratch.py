@@ -20,6 +20,9 @@ class ScratchJournal:
     ) -> None:
         self.steps[path] = result
 
+    def jot(self, path: str, result: str, event: Payload | None, seconds: float) -> None:
+        self.steps[path] = result
+
     def emit(self, path: str, event: Payload) -> None:
         pass
 

@@ -19,6 +19,8 @@ from chat.tools.tool import Output, Tool, ToolError, Use
 # A page of `read_file` ends in a note, and must not itself be set aside.
 PAGE_NOTE = 1200
 NAMED = 20
+# A read this quick shares the next commit. A crash before that has it read again.
+QUICK_SECONDS = 0.02
 
 
 def places(turn: Scope, calls: Sequence[Call]) -> list[tuple[Scope, Call]]:
@@ -58,8 +60,9 @@ async def run_call(agent: Agent, scope: Scope, call: Call) -> ToolResult:
         vouches = tool.vouches
     except ToolError as error:
         output = Output(f"Error: {error}", ok=False)
+    seconds = time.monotonic() - started if started else 0
     if started:
-        watching.tool_called(call.name, time.monotonic() - started, output.ok)
+        watching.tool_called(call.name, seconds, output.ok)
     if len(content := output.text) > agent.workspace.page_size + PAGE_NOTE:
         content = await asyncio.to_thread(agent.workspace.set_aside, content)
     result = ToolResult(
@@ -71,7 +74,10 @@ async def run_call(agent: Agent, scope: Scope, call: Call) -> ToolResult:
         reads=[*reads, *output.reads],
         vouches=vouches,
     )
-    await scope.record(result, [(scope.path, result)], time.monotonic() - started if started else 0)
+    if started and tool.effect == "read" and seconds < QUICK_SECONDS:
+        scope.jot(result, seconds)
+    else:
+        await scope.record(result, [(scope.path, result)], seconds)
     return result
 
 

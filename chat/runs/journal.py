@@ -44,10 +44,19 @@ class RunJournal:
     ) -> None:
         for event in events:
             self.add(*event)
-        self.steps[path] = result
-        self.new_steps.append((self.run_id, path, result, time.time() - seconds, seconds))
+        self.keep(path, result, seconds)
         await self.flush()
         await self.held()
+
+    def jot(self, path: str, result: str, event: Payload | None, seconds: float) -> None:
+        if event:
+            self.add(path, event)
+        self.keep(path, result, seconds)
+        writer.soon(self)
+
+    def keep(self, path: str, result: str, seconds: float) -> None:
+        self.steps[path] = result
+        self.new_steps.append((self.run_id, path, result, time.time() - seconds, seconds))
 
     async def held(self) -> None:
         """A process that was frozen must not act until the host has renewed or lost the lease."""

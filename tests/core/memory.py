@@ -18,6 +18,12 @@ class MemoryJournal:
         return self.steps.get(path)
 
     async def record(self, path, result, events, seconds):
+        self.commit(path, result, events)
+
+    def jot(self, path, result, event, seconds):
+        self.commit(path, result, [(path, event)] if event else [])
+
+    def commit(self, path, result, events):
         if self.crash_at is not None and self.commits >= self.crash_at:
             raise Crash
         assert path not in self.steps, f"{path} was recorded twice"

@@ -78,8 +78,8 @@ def test_every_mode_has_a_scenario():
 class Hesitant(MemoryJournal):
     """Is asked to pause after every commit."""
 
-    async def record(self, *step):
-        await super().record(*step)
+    def commit(self, *step):
+        super().commit(*step)
         self.pausing = True
 
 
