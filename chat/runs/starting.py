@@ -106,8 +106,10 @@ def start_titling(owner: Owner, conversation: Conversation) -> Started:
     first = conversation.messages.filter(parent="").select_related("run").order_by("id").first()
     if first is None:
         raise Refusal("invalid_request", _("The conversation is empty."))
-    began = first.run or Run()
-    model = catalog.resolve(began.model, any_id=began.from_environment)
+    try:
+        model = model_for(owner, first.run.model if first.run else None)
+    except Refusal:  # the first answer's model is gone, or is no longer theirs
+        model = model_for(owner, None)
     run = Run(owner_id=owner.pk, conversation=conversation, aside=True, mode="title")
     run.content, run.options = first.content[:1000], {"title": conversation.title}
     return launch(run, model)
