@@ -19,9 +19,8 @@ async def react(job: Job) -> Ending:
 
 
 async def chat(job: Job) -> Ending:
-    return await react(
-        replace(job, agent=replace(job.agent, tools=()), messages=without_tools(job.messages))
-    )
+    messages = job.messages if job.agent.relay.tools else without_tools(job.messages)
+    return await react(replace(job, agent=replace(job.agent, tools=()), messages=messages))
 
 
 async def title(job: Job) -> Ending:

@@ -10,7 +10,7 @@ from chat.engine.prompts import prompt
 from chat.llm.gateway import Gateway
 from chat.llm.messages import Message
 from chat.llm.model import Model
-from chat.llm.request import Preamble
+from chat.llm.request import Preamble, Sampling
 from chat.protocol import Autonomy, Reading
 from chat.tools.exposure import Exposure
 from chat.tools.finding import described
@@ -26,6 +26,14 @@ class HandIn(NamedTuple):
 
     name: str
     encoded: bytes
+
+
+class Relay(NamedTuple):
+    """Tools that the caller runs itself. A call of one ends the loop, and the caller comes back
+    with the same question and with `work`: the calls so far and their results."""
+
+    tools: tuple[HandIn, ...] = ()
+    work: tuple[Message, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -47,6 +55,8 @@ class Agent:
     schema: dict[str, JsonValue] | None = None
     principal: Principal | None = None
     hand_in: HandIn | None = None
+    relay: Relay = Relay()
+    sampling: Sampling = ()
     # `auto`, `none`, or for the first turn alone `required` or a tool's name.
     tool_choice: str = "auto"
     # Looks up what the conversation has shown its models. `shown` adds what the role holds.
@@ -69,10 +79,8 @@ class Agent:
             object.__setattr__(self, "autonomy", "assisted")
 
     def preamble(self, messages: Sequence[Message]) -> Preamble:
-        offered = described(self.tools, messages)
-        return preamble_for(
-            self.role, (*offered, *([self.hand_in.encoded] if self.hand_in else ()))
-        )
+        ending = (each.encoded for each in (self.hand_in, *self.relay.tools) if each)
+        return preamble_for(self.role, (*described(self.tools, messages), *ending))
 
     def briefed(self, messages: Sequence[Message]) -> Sequence[Message]:
         if not self.material:

@@ -121,7 +121,8 @@ async def may_be_misled(
     if not (mark := scope / "wary").finished:
         logged = await agent.exposure()
         exposure = replace(logged, readings=logged.readings | agent.shown)
-        if not (exposure.risky and await tool.wary(arguments, exposure)):
+        at_stake = "private" in exposure.readings if tool.vouches else exposure.risky
+        if not (at_stake and await tool.wary(arguments, exposure)):
             return False
         await mark.record(events=[(scope.path, Progress(code="wary"))])
     return True

@@ -24,6 +24,7 @@ async def execute_stream(
 ) -> AsyncGenerator[Payload, None]:
     """The agent's events, ending in its answer. A model that fails for good raises ModelError."""
     context, repeats = Context(agent.briefed(messages)), Repeats()
+    context.add(*agent.relay.work)
     reply, nudged = Reply(), False
     ending: Literal["steps_exhausted", "loop_detected"] | None = None
     for step in itertools.count(1):
@@ -48,6 +49,11 @@ async def execute_stream(
                     text=call.arguments.strip() or "{}", outcome=reply.cut or "success"
                 )
                 return
+
+        theirs = {each.name for each in agent.relay.tools}
+        if relayed := [call.plain() for call in reply.calls if call.name in theirs]:
+            yield FinalAnswer(text="".join([reply.text, *relayed]), outcome=reply.cut or "success")
+            return
 
         if tools := await with_arrivals(agent.tools, [call.name for call in reply.calls]):
             agent = replace(agent, tools=tools)

@@ -49,9 +49,11 @@ async def stream_fitted(
     if context.tokens > room and (compress := context.shrink(int(room * AFTER_FITTING))):
         yield compress
     # Forced at every turn, the model could never answer.
-    choice = "none" if not may_call else "auto" if context.work else agent.tool_choice
+    has_worked = context.work and not agent.relay.tools
+    choice = "none" if not may_call else "auto" if has_worked else agent.tool_choice
     while True:
-        request = Request(preamble, insisting(context.messages, choice), choice, agent.schema)
+        messages = insisting(context.messages, choice)
+        request = Request(preamble, messages, choice, agent.schema, agent.sampling)
         try:
             async with aclosing(gateway.stream(path, agent.model, request)) as pieces:
                 async for piece in pieces:

@@ -14,6 +14,9 @@ from chat.llm.errors import ModelError
 from chat.llm.messages import Message, estimate_tokens
 from chat.llm.model import USUAL_OUTPUT
 
+# Parameters such as `temperature`, with their values.
+Sampling = tuple[tuple[str, int | float], ...]
+
 
 @dataclass(frozen=True)
 class Preamble:
@@ -46,6 +49,7 @@ class Request:
     # `auto`, `none`, `required` or a tool's name.
     tool_choice: str = "auto"
     schema: dict[str, JsonValue] | None = None
+    sampling: Sampling = ()
 
     @cached_property
     def tokens(self) -> int:
@@ -74,11 +78,14 @@ class Dialect:
     asks_for_summary: bool = True
     asks_for_reasoning: bool = True
     returns_reasoning: bool = True
+    # With their values, since a model may take a temperature of 1 and no other.
+    refused_sampling: Sampling = ()
 
     def encode(self, model_id: str, request: Request, output_limit: int | None) -> bytes:
         preamble = request.preamble
         native = self.native_tools and bool(preamble.tools)
         options: dict[str, JsonValue] = {"model": model_id, "stream": True}
+        options.update(each for each in request.sampling if each not in self.refused_sampling)
         if output_limit and self.output_limit_field:
             field = "max_output_tokens" if self.responses else self.output_limit_field
             options[field] = min(output_limit, self.longest_reply or output_limit)
@@ -151,6 +158,10 @@ class Dialect:
         """The dialect that leaves out what the provider refused; this one if nothing fits."""
         if self.responses and refused.code == "model_not_found":
             return replace(self, responses=False)
+        sent = (each for each in request.sampling if each not in self.refused_sampling)
+        named = [each for each in sent if each[0] in refused.detail.lower()]
+        if named and refused.code == "provider_refused":
+            return replace(self, refused_sampling=(*self.refused_sampling[-20:], named[0]))
         match refused.complaint:
             case "images" if request.has_images:
                 return replace(self, vision=False)

@@ -70,12 +70,17 @@ class ToolCall(Payload):
 
 
 class Source(Shape):
-    """An answer cites it as `[number]`. `excerpt`: a search quoted it, and it was not opened."""
+    """An answer cites it as `[number]`. `excerpt`: a search quoted it, and it was not opened.
+
+    With a `page`, it is of the document at that path of the API, and `quote` is what was found.
+    """
 
     url: str
     title: str = ""
     number: int | None = None
     excerpt: bool = False
+    page: int | None = None
+    quote: str = ""
 
 
 class ToolResult(Payload):

@@ -47,7 +47,7 @@ async def exposure_of(run: Run) -> Exposure:
 def logged(run: Run) -> Exposure:
     runs = runs_with(run)
     asked = list(runs.values_list("content", "attachments"))
-    trusted = [content for content, _ in asked]
+    trusted, public = [content for content, _ in asked], list[str]()
     marks = Step.objects.filter(run__in=runs, path__in=MARKS).values_list("path", flat=True)
     readings = {MARKS[path] for path in marks}
     # What was imported has no log, or one that is somebody's file, so it may hold anything.
@@ -66,4 +66,5 @@ def logged(run: Run) -> Exposure:
             readings.update(result.reads)
             # Not the excerpts, which a page's author wrote.
             trusted += (source.url for source in result.sources if result.vouches)
-    return Exposure(frozenset(readings), trusted, run.owner_id)
+            public += [result.content] if result.vouches else []
+    return Exposure(frozenset(readings), trusted, run.owner_id, public)

@@ -14,6 +14,8 @@ class Exposure:
     trusted: Sequence[str] = ()
     # Whose conversation it is.
     user_id: int = 0
+    # What searches of the web gave, which is no secret.
+    public: Sequence[str] = ()
 
     @property
     def risky(self) -> bool:

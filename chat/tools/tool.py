@@ -87,7 +87,8 @@ class Tool:
     `core`: it is described in every request. Others are found with `tool_search`.
     `reads`: what its results expose the model to.
     `wary`: whether these arguments need approval once the exposure is risky.
-    `vouches`: the sources of its results may be fetched.
+    `vouches`: it searches the web. The sources of its results may be fetched, and since its
+    arguments go to a third party, it is `wary` as soon as there is private data.
     """
 
     source: Function | str

@@ -23,7 +23,7 @@ const NOTICES = {
   loop_detected: gettext("The agent kept repeating itself, so it was told to wrap up."),
   steps_exhausted: gettext("The agent used all its steps, so it was told to wrap up."),
   wary: gettext(
-    "The agent has read both your data and text from others, which could mislead it. So it asks before it could pass anything on.",
+    "The agent has read private data of yours, so it asks before a step that could pass it on.",
   ),
   no_vision: gettext("%(detail)s could not see the images. Choose a model with vision for them."),
   unreadable_image: gettext("The model was not shown %(detail)s: damaged, too large or no image."),
