@@ -12,7 +12,7 @@ from chat.runs import log
 from chat.runs.log import Row
 from chat.runs.modes import STATES
 
-RUN_FIELDS = ("id", "mode", "model", "status", "autonomy", "feedback__rating")
+RUN_FIELDS = ("id", "mode", "model", "status", "autonomy", "options", "feedback__rating")
 
 
 def snapshot(conversation: Conversation, last: str, limit: int) -> tuple[ConversationDetail, str]:
@@ -48,10 +48,20 @@ def snapshot(conversation: Conversation, last: str, limit: int) -> tuple[Convers
             "earlier": None,
             "model": newest["model"] if newest else None,
             "autonomy": newest["autonomy"] if newest else "assisted",
+            **chosen(newest["options"] if newest else {}),
             **states([logs[key][0] for key in reversed(run_ids) if key in logs]),
         }
     )
     return detail, path[0].parent if path else ""
+
+
+def chosen(options: Mapping[str, JsonValue]) -> Mapping[str, JsonValue]:
+    """A run keeps whatever options it was sent, so these may be of any type."""
+    ids, assistant = options.get("collections"), options.get("assistant")
+    return {
+        "collections": [str(each) for each in ids] if isinstance(ids, list) else [],
+        "assistant": assistant if isinstance(assistant, str) else "",
+    }
 
 
 def states(newest_first: Sequence[Sequence[Row]]) -> Mapping[str, JsonValue]:

@@ -176,6 +176,9 @@ class ConversationDetail(ConversationSummary):
     earlier: str | None
     model: str | None
     autonomy: Autonomy
+    # As `model` and `autonomy`, those of the newest message's run.
+    collections: list[str] = []
+    assistant: str = ""
     board: JsonValue = None
     debate: JsonValue = None
     collaboration: JsonValue = None

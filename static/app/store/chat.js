@@ -124,6 +124,7 @@ export class Chat {
       this.model.value = detail.model ?? this.model.value;
       const isWithdrawn = detail.autonomy === "autonomous" && !boot.may_be_autonomous;
       this.autonomy.value = isWithdrawn ? "assisted" : detail.autonomy;
+      this.draft.resume(detail);
       this.loaded.value = true;
     }
   }

@@ -6,7 +6,7 @@ import { DEFAULT_OPTIONS, MENTION } from "./options.js";
 import { boot } from "./session.js";
 import { read, write } from "./storage.js";
 
-/** @import {FileInfo} from "../types.js" */
+/** @import {ConversationDetail, FileInfo} from "../types.js" */
 /** @import {Options} from "./options.js" */
 /** @typedef {{text: string, files: FileInfo[], options?: Options}} Content */
 
@@ -56,6 +56,15 @@ export class Draft {
   /** @param {Partial<Options>} options */
   choose(options) {
     this.set({ options: { ...this.options.value, ...options } });
+  }
+
+  /** Takes up what the last message was sent with, unless another has been begun here.
+   * @param {ConversationDetail} detail */
+  resume({ messages, collections, assistant }) {
+    const question = messages.findLast(({ role }) => role === "user");
+    if (!question || this.text.value) return;
+    const isChosen = assistant && !MENTION.test(question.content);
+    this.choose(isChosen ? { collections, assistant, mode: "assistant" } : { collections });
   }
 
   /** Makes `@name` the leading mention, and keeps the words. @param {string} name Or none. */
