@@ -107,8 +107,8 @@ async def report(started: Started) -> AsyncIterator[bytes]:
                 match row.event:
                     case FinalAnswer(text=text, outcome="success"):
                         last = frame("content", text=text)
-                    case FinalAnswer(text=text, outcome="timeout"):
-                        last = frame("content", text=text, outcome="timeout")
+                    case FinalAnswer(outcome="timeout" | "unverified" | "incomplete") as final:
+                        last = frame("content", text=final.text, outcome=final.outcome)
                     case FinalAnswer(outcome=outcome):
                         last = frame("failure", code=outcome, message=explain(outcome))
                     case RunFinished(error=error) if error:

@@ -7,7 +7,15 @@ from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
 Status = Literal["queued", "running", "waiting", "paused", "succeeded", "failed", "cancelled"]
 Outcome = Literal[
-    "success", "timeout", "truncated", "budget", "empty_fallback", "cancelled", "error"
+    "success",
+    "unverified",
+    "incomplete",
+    "timeout",
+    "truncated",
+    "budget",
+    "empty_fallback",
+    "cancelled",
+    "error",
 ]
 Autonomy = Literal["assisted", "autonomous", "supervised"]
 ApprovalReason = Literal["tool", "plan", "result", "question", "outcome_unknown"]

@@ -12,7 +12,9 @@ TaskId = Annotated[str, StringConstraints(pattern=r"^([\w-]+\.)?[\w-]+$", max_le
 
 TaskType = Literal["code", "file", "shell", "analysis", "design", "test"]
 Priority = Literal["critical", "high", "medium", "low"]
-TaskStatus = Literal["running", "checking", "fixing", "redoing", "succeeded", "failed", "skipped"]
+TaskStatus = Literal[
+    "running", "checking", "fixing", "redoing", "succeeded", "unchanged", "failed", "skipped"
+]
 Verdict = Literal["passed", "failed", "unverified"]
 Severity = Literal["critical", "error", "warning"]
 
@@ -73,8 +75,8 @@ class ChangedFile(Shape):
 class TaskStep(Payload):
     """Where a task stands. Its work streams under `task/ID/work-ATTEMPT/`.
 
-    `redoing`: another task changed the same lines first. A task that changed nothing has no
-    `commit`. `reused`: it was done by the run that this one continues.
+    `redoing`: another task changed the same lines first. `unchanged`: it was to change files, and
+    changed none. `reused`: it was done by the run that this one continues.
     """
 
     type = "task_step"
