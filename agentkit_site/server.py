@@ -94,7 +94,13 @@ class EagerConnection(tcp.Server):
 
 
 class Server(daphne.server.Server):  # type: ignore[misc]
-    def __init__(self, application: object, listener: socket.socket, ready: Callable[[], None]):
+    def __init__(
+        self,
+        application: object,
+        listener: socket.socket,
+        ready: Callable[[], None],
+        attached: bool = False,
+    ):
         super().__init__(
             application,
             endpoints=["adopted"],
@@ -104,7 +110,7 @@ class Server(daphne.server.Server):  # type: ignore[misc]
             server_name="",
         )
         self.endpoints: list[str] = []
-        self.listener, self.ready = listener, ready
+        self.listener, self.ready, self.attached = listener, ready, attached
         self.stopping: asyncio.Task[None] | None = None
 
     def listen(self) -> None:
@@ -125,7 +131,7 @@ class Server(daphne.server.Server):  # type: ignore[misc]
         daphne.server.twisted_loop.call_soon(self.started)
 
     def started(self) -> None:
-        runtime.start(serves=True, executes=not settings.REDIS_URL)
+        runtime.start(serves=True, executes=not settings.REDIS_URL, attached=self.attached)
         for number in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(number, self.begin_stopping)
         self.ready()

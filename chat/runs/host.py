@@ -4,7 +4,7 @@ import asyncio
 import contextvars
 import logging
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Container
 from datetime import datetime
 
 from django.conf import settings
@@ -32,6 +32,8 @@ class Host:
         # None where this process takes no runs.
         self.loop: asyncio.AbstractEventLoop | None = None
         self.active: dict[RunJournal, asyncio.Task[None]] = {}
+        # The only runs that it takes over. None for all.
+        self.only: Container[str] | None = None
 
     @property
     def room(self) -> int:
@@ -85,6 +87,8 @@ class Host:
         if patient:
             lapsed = lapsed.filter(status="queued")
         orphans = [key for key in lapsed.values_list("pk", flat=True) if key not in ours]
+        if self.only is not None:
+            orphans = [key for key in orphans if key in self.only]
         if some := sorted(orphans)[: min(max(self.room, 0), TAKEN_AT_ONCE)]:
             with transaction.atomic():
                 for run in lapsed.filter(pk__in=some).select_for_update(skip_locked=True):

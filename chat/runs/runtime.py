@@ -24,13 +24,14 @@ STOP_SECONDS = 8
 tasks: list[asyncio.Task[None]] = []
 
 
-def start(*, serves: bool, executes: bool) -> None:
+def start(*, serves: bool, executes: bool, attached: bool = False) -> None:
+    """`attached` to one command, it does nobody else's work: no schedule, webhook or sweep."""
     hub.loop = loop = asyncio.get_running_loop()
     chores: list[Callable[[], Awaitable[None]]]
     chores = [hub.poll, search.keep_up] if serves else [pulse.beat]
     if executes:
-        host.loop = loop
-        chores += [writer.run, host.keep, *CHORES]
+        host.loop, host.only = loop, hub.readers if attached else None
+        chores += [writer.run, host.keep, *(() if attached else CHORES)]
     if settings.REDIS_URL:
         from chat.runs.relay import Relay
 

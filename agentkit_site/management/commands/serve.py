@@ -55,7 +55,7 @@ class Command(BaseCommand):
                 page = public + (claim or "/")
                 threading.Thread(target=webbrowser.open, args=[page], daemon=True).start()
 
-        Server(application, listener, announce).run()
+        Server(application, listener, announce, bool(options["attached"])).run()
 
 
 def listen(host: str, port: int) -> socket.socket:
