@@ -5,7 +5,7 @@ export type JsonValue =
 
 export type Status = "queued" | "running" | "waiting" | "paused" | "succeeded" | "failed" | "cancelled";
 
-export type Outcome = "success" | "timeout" | "truncated" | "budget" | "empty_fallback" | "cancelled" | "error";
+export type Outcome = "success" | "unverified" | "incomplete" | "timeout" | "truncated" | "budget" | "empty_fallback" | "cancelled" | "error";
 
 export type Autonomy = "assisted" | "autonomous" | "supervised";
 
@@ -25,7 +25,7 @@ export interface RunStarted {
 /** Exactly one in each run, and the last. */
 export interface RunFinished {
   status: "queued" | "running" | "waiting" | "paused" | "succeeded" | "failed" | "cancelled";
-  outcome: "success" | "timeout" | "truncated" | "budget" | "empty_fallback" | "cancelled" | "error";
+  outcome: "success" | "unverified" | "incomplete" | "timeout" | "truncated" | "budget" | "empty_fallback" | "cancelled" | "error";
   error?: Error | null;
 }
 
@@ -52,12 +52,14 @@ export interface ToolCall {
   arguments: JsonValue;
 }
 
-/** An answer cites it as `[number]`. `excerpt`: a search quoted it, and it was not opened. */
+/** An answer cites it as `[number]`. `excerpt`: a search quoted it, and it was not opened. With a `page`, it is of the document at that path of the API, and `quote` is what was found. */
 export interface Source {
   url: string;
   title: string;
   number: number | null;
   excerpt: boolean;
+  page: number | null;
+  quote: string;
 }
 
 /** Has the path of its call. `files` are paths in the workspace. `reads` is what the content exposed the model to. `vouches`: its sources may be fetched. */
@@ -112,7 +114,7 @@ export interface Progress {
 
 export interface FinalAnswer {
   text: string;
-  outcome: "success" | "timeout" | "truncated" | "budget" | "empty_fallback" | "cancelled" | "error";
+  outcome: "success" | "unverified" | "incomplete" | "timeout" | "truncated" | "budget" | "empty_fallback" | "cancelled" | "error";
 }
 
 /** An event as every transport carries it. */
@@ -378,7 +380,7 @@ export interface DebateTurn {
 /** `missing` and `unverified` hold ids of phases. `fallback`: all failed, and one agent answered alone. */
 export interface TeamSynthesis {
   text: string;
-  outcome: "success" | "timeout" | "truncated" | "budget" | "empty_fallback" | "cancelled" | "error";
+  outcome: "success" | "unverified" | "incomplete" | "timeout" | "truncated" | "budget" | "empty_fallback" | "cancelled" | "error";
   missing: string[];
   unverified: string[];
   fallback: boolean;
@@ -460,10 +462,10 @@ export interface ChangedFile {
   change: "added" | "changed" | "deleted";
 }
 
-/** Where a task stands. Its work streams under `task/ID/work-ATTEMPT/`. `redoing`: another task changed the same lines first. A task that changed nothing has no `commit`. `reused`: it was done by the run that this one continues. */
+/** Where a task stands. Its work streams under `task/ID/work-ATTEMPT/`. `redoing`: another task changed the same lines first. `unchanged`: it was to change files, and changed none. `reused`: it was done by the run that this one continues. */
 export interface TaskStep {
   task: string;
-  status: "running" | "checking" | "fixing" | "redoing" | "succeeded" | "failed" | "skipped";
+  status: "running" | "checking" | "fixing" | "redoing" | "succeeded" | "unchanged" | "failed" | "skipped";
   attempt: number;
   text: string;
   truncated: boolean;
@@ -600,7 +602,7 @@ export interface RunDetail {
   mode: string;
   model: string;
   status: "queued" | "running" | "waiting" | "paused" | "succeeded" | "failed" | "cancelled";
-  outcome: "success" | "timeout" | "truncated" | "budget" | "empty_fallback" | "cancelled" | "error" | null;
+  outcome: "success" | "unverified" | "incomplete" | "timeout" | "truncated" | "budget" | "empty_fallback" | "cancelled" | "error" | null;
   answer: string | null;
   result: JsonValue;
   error: Error | null;
@@ -701,6 +703,8 @@ export interface ConversationDetail {
   earlier: string | null;
   model: string | null;
   autonomy: "assisted" | "autonomous" | "supervised";
+  collections?: string[];
+  assistant?: string;
   board?: JsonValue;
   debate?: JsonValue;
   collaboration?: JsonValue;
@@ -1120,7 +1124,7 @@ export interface RunNews {
   conversation_id: string | null;
   mode: string;
   status: "queued" | "running" | "waiting" | "paused" | "succeeded" | "failed" | "cancelled";
-  outcome: "success" | "timeout" | "truncated" | "budget" | "empty_fallback" | "cancelled" | "error" | null;
+  outcome: "success" | "unverified" | "incomplete" | "timeout" | "truncated" | "budget" | "empty_fallback" | "cancelled" | "error" | null;
   error: string | null;
   approvals: OpenApproval[];
 }
