@@ -101,6 +101,8 @@ INSTALLED_APPS = [
     "django.contrib.staticfiles",
     "rest_framework",
 ]
+# A setting, since the processes that compute large tables load few apps. See docs/extending.md.
+FORMULA_MODULES: list[str] = []
 MIDDLEWARE = [
     "agentkit_site.middleware.Security",
     "agentkit_site.middleware.ContentSecurityPolicy",

@@ -1,6 +1,7 @@
 import asyncio
 
 from django.apps import AppConfig
+from django.conf import settings
 from django.db.backends.signals import connection_created
 from django.db.models.signals import post_delete
 from django.utils.module_loading import import_string
@@ -35,6 +36,10 @@ class StorageConfig(AppConfig):
         from bitable.storage.sql import add_functions
 
         connection_created.connect(add_functions)
+        if settings.FORMULA_MODULES:
+            from bitable.formula.registry import MODULES
+
+            MODULES.extend(settings.FORMULA_MODULES)
         post_delete.connect(after_deletion, self.get_model("Table"))
 
 

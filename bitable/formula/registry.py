@@ -68,6 +68,8 @@ class Function:
 
 
 REGISTERED: dict[str, Function] = {}
+# Further modules of functions, which load with the built-in ones.
+MODULES: list[str] = []
 
 
 def function(
@@ -111,6 +113,8 @@ def reader_for(annotation: object) -> Reader:
 def functions() -> dict[str, Function]:
     for category in iter_modules(import_module(PACKAGE).__path__):
         import_module(f"{PACKAGE}.{category.name}")
+    for name in MODULES:
+        import_module(name)
     return REGISTERED
 
 
