@@ -1,6 +1,6 @@
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple, Self
 
 from pydantic import JsonValue
@@ -13,7 +13,7 @@ from chat.llm.model import Model
 from chat.llm.request import Preamble, Sampling
 from chat.protocol import Autonomy, Reading
 from chat.tools.exposure import Exposure
-from chat.tools.finding import described
+from chat.tools.finding import Offer
 from chat.tools.policy import PhasePolicy
 from chat.tools.tool import Principal, Tool
 from chat.tools.workspace import Workspace
@@ -78,9 +78,13 @@ class Agent:
         if self.must_ask and self.autonomy == "autonomous":
             object.__setattr__(self, "autonomy", "assisted")
 
+    @cached_property
+    def offer(self) -> Offer:
+        return Offer(self.tools)
+
     def preamble(self, messages: Sequence[Message]) -> Preamble:
         ending = (each.encoded for each in (self.hand_in, *self.relay.tools) if each)
-        return preamble_for(self.role, (*described(self.tools, messages), *ending))
+        return preamble_for(self.role, (*self.offer.described(messages), *ending))
 
     def briefed(self, messages: Sequence[Message]) -> Sequence[Message]:
         if not self.material:

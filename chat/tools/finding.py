@@ -80,7 +80,3 @@ class Offer:
         names = self.always.union(named_in(messages))
         shown = [each.encoded for each in self.tools if each.name in names or each.cue in given]
         return (*shown, *self.searcher)
-
-
-def described(tools: Sequence[Tool], messages: Sequence[Message]) -> tuple[bytes, ...]:
-    return Offer(tools).described(messages)
