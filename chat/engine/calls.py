@@ -141,7 +141,10 @@ async def permit(
             raise ToolError(f"{refusal} The user said no. {answer.note}".strip())
 
     if needs_approval(tool, agent.autonomy) or await may_be_misled(agent, scope, tool, arguments):
-        await ask("approval", "tool", "The call was denied, and did not run.")
+        way_out = " A query in the user's own words needs no approval." * (
+            tool.vouches and agent.unattended and agent.autonomy == "assisted"
+        )
+        await ask("approval", "tool", f"The call was denied, and did not run.{way_out}")
     if not tool.repeatable:
         for run in itertools.count(1):
             if not (mark := scope / f"started-{run}").finished:
