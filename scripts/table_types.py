@@ -25,7 +25,7 @@ LITERALS = {
 }
 SHAPES = {
     "bitable.shapes.fields": "Choice Options FieldInfo Failure ConversionPreview",
-    "bitable.shapes.tables": "TableInfo ShareInfo",
+    "bitable.shapes.tables": "TableInfo ShareInfo Trashed",
     "bitable.shapes.records": "Record Records Provenance Undone",
     "bitable.shapes.queries": "Group Groups",
     "bitable.shapes.views": "SortKey Chart Layout ViewInfo",

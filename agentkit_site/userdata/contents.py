@@ -72,5 +72,6 @@ LEFT_OUT = {
     "An index or a tally of what is exported": (
         "documents.Shard documents.Vector documents.Sketch console.Activity"
     ),
+    "In the trash": "bitable.DeletedRecords",
     "An admin's record": "accounts.Invitation budgets.Limit admin.LogEntry",
 }

@@ -87,6 +87,8 @@ def furnish(caller):
     documents = f"/api/collections/{ids['collection_id']}/documents"
     ids["document_id"] = caller.post(documents, files={"file": ("a.txt", b"a")}).json()["id"]
     ids |= {"record_id": "1", "user_id": "1"}
+    ids["trash_id"] = caller.post("/api/tables", json={"name": "b"}).json()["id"]
+    caller.delete(f"/api/tables/{ids['trash_id']}")
     pipeline = {"source": "{name: a, steps: [{id: a, agent: a}]}"}
     ids["pipeline_id"] = caller.post("/api/pipelines", json=pipeline).json()["id"]
     assistant = caller.post("/api/assistants", json={"name": "a", "prompt": "a"}).json()
