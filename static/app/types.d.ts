@@ -974,6 +974,7 @@ export interface PastRun {
   run_id: string;
   conversation_id: string;
   status: "queued" | "running" | "waiting" | "paused" | "succeeded" | "failed" | "cancelled";
+  outcome: "success" | "unverified" | "incomplete" | "timeout" | "truncated" | "budget" | "empty_fallback" | "cancelled" | "error" | null;
   created_at: string;
   due: string | null;
 }
