@@ -74,6 +74,18 @@ export interface ShareInfo {
   user_id: number;
 }
 
+/** Of records, `name` has the first few titles. `role` is the reader's in the table. */
+export interface Trashed {
+  id: string;
+  kind: "table" | "field" | "records";
+  name: string;
+  record_count: number | null;
+  table_id: string;
+  table_name: string;
+  role: "viewer" | "editor" | "owner";
+  deleted_at: string;
+}
+
 /** `pending` names the fields being recalculated, and `written` the run that wrote a cell. */
 export interface Row {
   id: number;
