@@ -3,22 +3,23 @@ import { useEffect } from "preact/hooks";
 import { ChatView } from "./chat/view.js";
 import { html } from "./html.js";
 import { gettext } from "./i18n.js";
+import { PLACES } from "./places.js";
 import { Sidebar } from "./sidebar/sidebar.js";
-import { current, openTable } from "./store/chats.js";
+import { address, current } from "./store/chats.js";
 import { toast } from "./store/session.js";
-import { TablesPage } from "./tables/entry.js";
 import { dialog } from "./ui/dialog.js";
 import { IconButton } from "./ui/icon.js";
 
 const TOAST_MS = 8000;
 
 export function App() {
+  const { place, id } = address.value;
   // The key gives each conversation fresh components, so not even a folded card carries over.
   return html`
     <${Sidebar} />
-    ${openTable.value === null
-      ? html`<${ChatView} key=${current.value} chat=${current.value} />`
-      : html`<${TablesPage} id=${openTable.value} />`}
+    ${place in PLACES
+      ? html`<${PLACES[place].Page} id=${id} />`
+      : html`<${ChatView} key=${current.value} chat=${current.value} />`}
     <${Overlays} />
   `;
 }

@@ -3,8 +3,7 @@ import { render } from "preact";
 import { ignoreFailure } from "./api.js";
 import { App } from "./app.js";
 import { html } from "./html.js";
-import { gettext } from "./i18n.js";
-import { current, openLocation, openTable } from "./store/chats.js";
+import { current, openLocation } from "./store/chats.js";
 import { online, socket } from "./store/connection.js";
 import { list, reloadList } from "./store/list.js";
 import { loadChoices, showFailure } from "./store/session.js";
@@ -37,10 +36,5 @@ setInterval(() => {
   const anyRunning = list.value?.results.some(({ active_run_id }) => active_run_id);
   if (anyRunning && !document.hidden) reloadList().catch(ignoreFailure);
 }, RUNNING_POLL_MS);
-
-effect(() => {
-  if (openTable.value !== null) return;
-  document.title = `${current.value.title.value || gettext("New chat")} · AgentKit`;
-});
 
 render(html`<${App} />`, /** @type {HTMLElement} */ (document.getElementById("app")));

@@ -20,13 +20,17 @@ def emptied_roster(portal):
             portal.api.delete(f"/api/experts/{expert['slug']}")
 
 
+def open_roster(portal):
+    portal.page.get_by_role("link", name="Experts and panels").click()
+
+
 def entry(portal, name):
-    return portal.dialog.get_by_role("listitem").get_by_role("button", name=name)
+    return portal.page.locator(".roster").get_by_role("listitem").get_by_role("button", name=name)
 
 
 def test_a_new_expert_keeps_what_is_typed_and_can_be_asked_by_name(portal, model):
-    page, form = portal.page, portal.dialog
-    portal.button("Experts and panels").click()
+    page, form = portal.page, portal.page.locator(".roster-form")
+    open_roster(portal)
     portal.button("New expert").click()
     page.keyboard.type("CFO")
     form.get_by_label("Persona").fill("You mind the tax.")
@@ -35,7 +39,6 @@ def test_a_new_expert_keeps_what_is_typed_and_can_be_asked_by_name(portal, model
     expect(form.get_by_role("alert")).to_be_in_viewport()
 
     page.reload()
-    portal.button("Experts and panels").click()
     portal.button("New expert").click()
     form.get_by_label("Name").fill("Émigré <b>Tax</b>")
     expect(form.get_by_label("Handle")).to_have_value("emigre-b-tax-b")
@@ -45,7 +48,7 @@ def test_a_new_expert_keeps_what_is_typed_and_can_be_asked_by_name(portal, model
     expect(portal.button("New expert")).to_be_focused()
     assert portal.api.get("/api/experts/tax").json()["model"] == "scripted"
 
-    page.keyboard.press("Escape")
+    portal.new_chat()
     portal.box.press_sequentially("@émi")
     portal.box.press("Tab")
     page.keyboard.type("What is due?\n")
@@ -55,9 +58,9 @@ def test_a_new_expert_keeps_what_is_typed_and_can_be_asked_by_name(portal, model
 
 
 def test_a_built_in_expert_is_edited_as_a_copy_and_restored(portal):
-    portal.button("Experts and panels").click()
+    open_roster(portal)
     entry(portal, "CFO").click()
-    portal.dialog.get_by_label("Name").fill("Treasurer")
+    portal.page.get_by_label("Name").fill("Treasurer")
     portal.button("Save").click()
     expect(entry(portal, "Treasurer")).to_be_focused()
     expect(entry(portal, "Treasurer")).to_contain_text("Edited")
@@ -75,15 +78,17 @@ def test_chosen_experts_are_saved_as_a_panel_which_then_seats_the_board(portal, 
     portal.seat("Skeptic", "CFO")
     portal.button("2 experts").click()
     portal.button("Save as a panel…").click()
-    portal.dialog.get_by_label("Name").fill("Doubters")
+    portal.page.get_by_label("Name").fill("Doubters")
     portal.dialog.get_by_label("Rounds").fill("1")
     portal.button("Save").click()
+    portal.button("Doubters").click()
+    portal.button("Edit experts and panels…").click()
     entry(portal, "Doubters").click()
-    portal.dialog.get_by_role("checkbox", name="Investor").check()
+    portal.page.get_by_role("checkbox", name="Investor").check()
     portal.button("Save").click()
     expect(entry(portal, "Doubters")).to_contain_text("Skeptic, CFO, Investor · 1 round")
 
-    page.keyboard.press("Escape")
+    page.go_back()
     portal.button("2 experts").click()
     page.get_by_role("button", name="Doubters").click()
     expect(portal.button("Doubters")).to_be_visible()
@@ -96,7 +101,7 @@ def test_yaml_is_exported_and_imported_and_a_bad_file_is_explained(portal):
     page = portal.page
     portal.api.post("/api/experts", json=TAX)
     portal.api.post("/api/panels", json={"name": "Money", "experts": ["tax"]})
-    portal.button("Experts and panels").click()
+    open_roster(portal)
     with page.expect_download() as download:
         page.get_by_role("link", name="Export yours").click()
     exported = download.value.path().read_bytes()
@@ -114,8 +119,8 @@ def test_yaml_is_exported_and_imported_and_a_bad_file_is_explained(portal):
         chooser.value.set_files({"name": "a.yaml", "mimeType": "text/yaml", "buffer": content})
 
     choose(b"experts: [{slug: half}]")
-    expect(portal.dialog.get_by_role("alert")).to_contain_text("name")
+    expect(portal.page.get_by_role("alert")).to_contain_text("name")
     choose(exported)
-    expect(portal.dialog.get_by_role("status")).to_have_text("Imported: Tax Adviser, Money")
-    expect(portal.dialog.get_by_role("alert")).to_have_count(0)
+    expect(portal.page.get_by_role("status")).to_have_text("Imported: Tax Adviser, Money")
+    expect(portal.page.get_by_role("alert")).to_have_count(0)
     expect(entry(portal, "Tax Adviser")).to_have_count(2)

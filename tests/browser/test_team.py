@@ -135,7 +135,7 @@ def test_reviews_rework_failures_and_what_is_missing_are_said_plainly(portal, mo
     expect(a.locator(".review")).to_have_text(
         ["Failed reviewAdd <b>VAT</b>.", "Passed reviewFine."]
     )
-    expect(a.locator(".step.call")).to_contain_text(["write_file"] * 2)
+    expect(a.locator(".step.call")).to_contain_text(["Write a file"] * 2)
     with page.expect_download() as download:
         a.get_by_role("list", name="Files").get_by_role("link", name="sums.txt").click()
     assert download.value.path().read_text() == "42"
@@ -228,7 +228,7 @@ def test_rewoo_shows_its_calls_and_its_fallback(portal, model):
     sums = [call("calculate", expression=text) for text in ("2+3", "4*5", "{{E1}}+{{E2}}")]
     unusable = {"match": [teams.LISTING_CALLS, "Muddle"], "say": "No idea."}
     model.rules(unusable, teams.lists_calls(*sums), {"say": "Done."})
-    portal.set_mode("ReWOO")
+    portal.set_mode("Tool plan")
     portal.ask("Add up")
     expect(page.locator(".node")).to_contain_text([re.compile(r"E\d calculate.*Done")] * 3)
     page.locator(".node").last.click()

@@ -32,6 +32,7 @@ function Meeting({ chat, run, board }) {
   // Shown earlier, the single answer would hold the bottom of the page while the experts speak.
   const compares = "single" in board.models && (concludes || !isActive(run));
   const conclusion = concludes && html`<${Conclusion} run=${run} board=${board} />`;
+  const verdict = board.conclusion?.recommendation;
 
   /** @param {string} slug */
   function stateOf(slug) {
@@ -43,7 +44,11 @@ function Meeting({ chat, run, board }) {
   return html`
     <div class="board" data-seats=${board.experts.length}>
       <${GroupHeader} title=${gettext("Expert board")} stage=${stageOf(run, board, round)}
-        experts=${board.experts} stateOf=${stateOf} />
+        experts=${board.experts} stateOf=${stateOf}>
+        ${verdict &&
+        html`<button class="verdict" title=${gettext("Go to the conclusion")}
+          onClick=${showConclusion}>${verdict.text}</button>`}
+      <//>
       ${board.degraded &&
       html`<${Note} warning
         text=${gettext("The moderator could not choose experts, so the standing panel sits.")} />`}
@@ -56,6 +61,10 @@ function Meeting({ chat, run, board }) {
     </div>
   `;
 }
+
+/** @param {{currentTarget: HTMLElement}} event */
+const showConclusion = ({ currentTarget }) =>
+  currentTarget.closest(".board")?.querySelector(".conclusion")?.scrollIntoView();
 
 /** @param {Run} run @param {BoardState} board @param {number} round */
 function stageOf(run, board, round) {

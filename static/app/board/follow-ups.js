@@ -1,5 +1,5 @@
-import { FileText, MessageSquare, Plus } from "icons";
-import { focusComposer } from "../composer/focus.js";
+import { FileText, MessageSquare, Network, Plus } from "icons";
+import { handTo } from "../chat/hand-over.js";
 import { html } from "../html.js";
 import { gettext } from "../i18n.js";
 import { Icon } from "../ui/icon.js";
@@ -9,21 +9,21 @@ import { showMinutes } from "./minutes.js";
 /** @import {Board, Run} from "../state.js" */
 /** @import {Chat} from "../store/chat.js" */
 
-/** These only prepare a message, so that its words and its cost can be seen before it is sent.
- * @param {{chat: Chat, run: Run, board: Board}} props */
+/** @param {{chat: Chat, run: Run, board: Board}} props */
 export function FollowUps({ chat: { draft }, run, board }) {
   function anotherRound() {
-    if (!draft.text.value.trim()) draft.set({ text: gettext("Please hold another round.") });
     draft.choose({ continues: run.id });
-    ask("board");
+    handTo(draft, "board", gettext("Please hold another round."));
   }
-  /** @param {string} name */
-  function ask(name) {
-    draft.address(name);
-    focusComposer();
+  function toTeam() {
+    const actions = board.conclusion?.actions.map((action) => `\n- ${action}`).join("");
+    handTo(draft, "team", gettext("Prepare the board's next actions:") + actions);
   }
   return html`
     <div class="follow-ups">
+      <button class="button" onClick=${() => showMinutes(run.id)}>
+        <${Icon} of=${FileText} />${gettext("Minutes")}
+      </button>
       ${board.options &&
       html`<button class="button" onClick=${anotherRound}>
         <${Icon} of=${Plus} />${gettext("Another round")}
@@ -31,14 +31,14 @@ export function FollowUps({ chat: { draft }, run, board }) {
       <${Menu} class="button"
         face=${html`<${Icon} of=${MessageSquare} />${gettext("Ask an expert")}`}>
         ${board.experts.map(
-          ({ slug, name }) => html`<${MenuItem} icon=${MessageSquare} onClick=${() => ask(slug)}>
-            ${name}
-          <//>`,
+          ({ slug, name }) => html`<${MenuItem} icon=${MessageSquare}
+            onClick=${() => handTo(draft, slug)}>${name}<//>`,
         )}
       <//>
-      <button class="button" onClick=${() => showMinutes(run.id)}>
-        <${Icon} of=${FileText} />${gettext("Minutes")}
-      </button>
+      ${Boolean(board.conclusion?.actions.length) &&
+      html`<button class="button" onClick=${toTeam}>
+        <${Icon} of=${Network} />${gettext("Hand it to a team")}
+      </button>`}
     </div>
   `;
 }

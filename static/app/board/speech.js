@@ -4,6 +4,7 @@ import { gettext, interpolate } from "../i18n.js";
 import { isActive } from "../reducer.js";
 import { Note, Working } from "../run/notices.js";
 import { Steps } from "../run/steps.js";
+import { actionOf } from "../run/tools.js";
 import { expertIn } from "../ui/avatar.js";
 import { Icon } from "../ui/icon.js";
 import { Speaker } from "../ui/speaker.js";
@@ -47,10 +48,10 @@ export function Speech({ run, board, expert, round }) {
 /** @param {{sources: Source[]}} props */
 function Sources({ sources }) {
   if (!sources.length) return null;
-  return html`<ul class="sources" aria-label=${gettext("Sources")}>
+  return html`<ul class="consulted" aria-label=${gettext("Sources")}>
     ${sources.map(
-      ({ tool, subject }) => html`<li class="tag" title=${subject}>
-        <${Icon} of=${FileText} /><span>${tool} ${subject}</span>
+      ({ tool, subject }) => html`<li class="tag" title="${actionOf(tool)}: ${subject}">
+        <${Icon} of=${FileText} /><span>${subject || actionOf(tool)}</span>
       </li>`,
     )}
   </ul>`;

@@ -21,6 +21,7 @@ import { Findings } from "../web/citations.js";
 import { citedIn, gather, withSources } from "../web/sources.js";
 import { Branches } from "./branches.js";
 import { Feedback } from "./feedback.js";
+import { HandOver } from "./hand-over.js";
 
 /** @import {Run} from "../state.js" */
 /** @import {Chat, Message} from "../store/chat.js" */
@@ -40,7 +41,7 @@ export function Answer({ chat, message, isLast }) {
       aria-label=${gettext("Reply")} data-status=${run?.status} data-run=${run?.id}>
       <${Findings.Provider} value=${findings}>
         ${run
-          ? html`<${RunView} chat=${chat} message=${message} run=${run} />`
+          ? html`<${RunView} chat=${chat} message=${message} run=${run} isLast=${isLast} />`
           : html`<${Imported} chat=${chat} message=${message} />`}
       <//>
     </article>
@@ -76,8 +77,8 @@ function foundBy(chat, id) {
   );
 }
 
-/** @param {{chat: Chat, message: Message, run: Run}} props */
-function RunView({ chat, message, run }) {
+/** @param {{chat: Chat, message: Message, run: Run, isLast: boolean}} props */
+function RunView({ chat, message, run, isLast }) {
   // The board's questions, and a plan or a result to confirm, are drawn where they belong.
   const elsewhere =
     run.mode === "board" ? ["question"] : run.work || run.task ? ["plan", "result"] : [];
@@ -104,10 +105,15 @@ function RunView({ chat, message, run }) {
       ${isActive(run)
         ? html`<${Activity} run=${run} />`
         : html`<${Ending} chat=${chat} message=${message} run=${run} />`}
+      ${isLast && hasFindings(run) && html`<${HandOver} draft=${chat.draft} />`}
       ${run.unread.map((text) => html`<${Unread} chat=${chat} text=${text} />`)}
     </div>
   `;
 }
+
+/** Small talk has none, and a board, a team or a task has ways on of its own. @param {Run} run */
+const hasFindings = (run) =>
+  run.outcome === "success" && !["chat", "board", "team", "task"].includes(run.mode);
 
 /** @param {{chat: Chat, text: string}} props */
 function Unread({ chat, text }) {

@@ -1,16 +1,16 @@
-import { Ellipsis, Folder, PanelLeft, SquarePen, Trash2, WifiOff } from "icons";
+import { Ellipsis, Folder, SquarePen, Trash2 } from "icons";
 import { ShareItems } from "../data/entry.js";
 import { html } from "../html.js";
 import { gettext } from "../i18n.js";
 import { SaveAsPipeline } from "../pipelines/entry.js";
 import { SaveRunItem } from "../run/transfer-entry.js";
 import { clear, navigate } from "../store/chats.js";
-import { online } from "../store/connection.js";
-import { isNarrow, sidebarOpen, toggleSidebar } from "../store/layout.js";
+import { sidebarOpen } from "../store/layout.js";
 import { showFailure } from "../store/session.js";
 import { confirm } from "../ui/dialog.js";
 import { Icon, IconButton } from "../ui/icon.js";
 import { Menu, MenuItem } from "../ui/menu.js";
+import { PageHeader } from "../ui/page-header.js";
 import { showFiles } from "./files.js";
 
 /** @import {Chat} from "../store/chat.js" */
@@ -32,15 +32,7 @@ export function Header({ chat }) {
     });
 
   return html`
-    <header class="chat-header">
-      ${(isNarrow.value || !sidebarOpen.value) &&
-      html`
-        <${IconButton} id="show-sidebar" icon=${PanelLeft} label=${gettext("Show sidebar")}
-          onClick=${toggleSidebar} />
-      `}
-      <h1>${chat.title.value || gettext("New chat")}</h1>
-      ${!online.value &&
-      html`<span class="offline"><${Icon} of=${WifiOff} />${gettext("Reconnecting…")}</span>`}
+    <${PageHeader} title=${chat.title.value || gettext("New chat")}>
       ${!sidebarOpen.value &&
       html`<${IconButton} icon=${SquarePen} label=${gettext("New chat")}
         onClick=${() => navigate(null)} />`}
@@ -55,6 +47,6 @@ export function Header({ chat }) {
           <//>
         <//>
       `}
-    </header>
+    <//>
   `;
 }

@@ -1,4 +1,4 @@
-import { Calculator, FilePen, Network, Users } from "icons";
+import { FilePen, Network, Table2, Users } from "icons";
 import { focusComposer } from "../composer/focus.js";
 import { html } from "../html.js";
 import { gettext } from "../i18n.js";
@@ -8,6 +8,13 @@ import { Logo } from "../ui/logo.js";
 /** @import {Chat} from "../store/chat.js" */
 
 const STARTERS = [
+  {
+    icon: Table2,
+    title: gettext("Ask about a spreadsheet"),
+    hint: gettext("Each sheet becomes a table to question"),
+    text: gettext("What changed in these figures, and what stands out?"),
+    needsFile: true,
+  },
   {
     icon: Users,
     title: gettext("Convene the board"),
@@ -19,12 +26,6 @@ const STARTERS = [
     title: gettext("Hand it to a team"),
     hint: gettext("Experts split the work and review it"),
     text: `@team ${gettext("Plan the launch of a paid tier: pricing, messaging and risks.")}`,
-  },
-  {
-    icon: Calculator,
-    title: gettext("Work the numbers"),
-    hint: gettext("The agent calculates instead of guessing"),
-    text: gettext("What does 25,000 grow to in 12 years at 6.5% a year?"),
   },
   {
     icon: FilePen,
@@ -46,9 +47,10 @@ export function Greeting() {
 /** @param {{chat: Chat}} props */
 export function Starters({ chat }) {
   /** @param {string} text */
-  function suggest(text) {
+  function suggest(text, needsFile = false) {
     chat.draft.set({ text });
     focusComposer();
+    if (needsFile && !chat.draft.files.value.length) document.getElementById("attach")?.click();
   }
   // A suggestion must not replace what a person has typed.
   const typed = chat.draft.text.value;
@@ -56,8 +58,8 @@ export function Starters({ chat }) {
   return html`
     <div class="starters column" inert=${!isOffered}>
       ${STARTERS.map(
-        ({ icon, title, hint, text }) => html`
-          <button onClick=${() => suggest(text)}>
+        ({ icon, title, hint, text, needsFile }) => html`
+          <button onClick=${() => suggest(text, needsFile)}>
             <${Icon} of=${icon} /><strong>${title}</strong><span>${hint}</span>
           </button>
         `,

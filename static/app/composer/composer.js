@@ -135,7 +135,7 @@ function AttachButton({ chat }) {
     input.value = "";
   }
   return html`
-    <input type="file" multiple hidden ref=${picker} onChange=${chosen} />
+    <input type="file" id="attach" multiple hidden ref=${picker} onChange=${chosen} />
     <${IconButton} icon=${Paperclip} label=${gettext("Attach files")}
       onClick=${() => picker.current?.click()} />
   `;

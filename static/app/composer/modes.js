@@ -1,7 +1,7 @@
 import { Bot, FilePen, ListChecks, Network, Settings, Sparkles, Users, Wrench, Zap } from "icons";
-import { showAssistants } from "../assistants/show.js";
 import { html } from "../html.js";
 import { gettext, interpolate } from "../i18n.js";
+import { go } from "../store/chats.js";
 import { mentionOf } from "../store/options.js";
 import { assistants, callable } from "../store/session.js";
 import { Icon } from "../ui/icon.js";
@@ -20,7 +20,7 @@ export const MODES = {
   },
   rewoo: {
     icon: Zap,
-    name: gettext("ReWOO"),
+    name: gettext("Tool plan"),
     hint: gettext("Plans all tool calls at once, and runs them in parallel"),
   },
   board: {
@@ -107,7 +107,9 @@ export function ModePicker({ draft }) {
           <//>
         `,
       )}
-      <${MenuItem} icon=${Settings} onClick=${showAssistants}>${gettext("Manage assistants…")}<//>
+      <${MenuItem} icon=${Settings} onClick=${() => go("/assistants")}>
+        ${gettext("Manage assistants…")}
+      <//>
     <//>
   `;
 }

@@ -3,14 +3,24 @@ import { formatExperts, formatRounds } from "../format.js";
 import { html } from "../html.js";
 import { gettext } from "../i18n.js";
 import { ExpertChoices } from "../roster/choices.js";
-import { showRoster } from "../roster/show.js";
+import { go } from "../store/chats.js";
 import { experts, panels } from "../store/session.js";
+import { Dialog, dialog } from "../ui/dialog.js";
 import { Icon } from "../ui/icon.js";
+import { lazy } from "../ui/lazy.js";
 import { Menu, MenuItem } from "../ui/menu.js";
 
 /** @import {Draft} from "../store/draft.js" */
 
 const MOST_MEMBERS = 8;
+const PanelForm = lazy(async () => (await import("../roster/panel-form.js")).PanelForm);
+
+/** @param {string[]} seated */
+function savePanel(seated) {
+  dialog.value = html`<${Dialog} title=${gettext("Experts and panels")} wide>
+    <${PanelForm} seated=${seated} onClose=${() => (dialog.value = null)} />
+  <//>`;
+}
 
 /** Who takes part: a saved panel, any experts, or whoever the moderator or the lead chooses.
  * @param {{draft: Draft, isBoard: boolean}} props */
@@ -40,11 +50,13 @@ export function SeatPicker({ draft, isBoard }) {
           <//>
         `,
       )}
-      <${MenuItem} icon=${Pencil} onClick=${() => showRoster(panel ? [] : seated)}>
-        ${seated.length && !panel
-          ? gettext("Save as a panel…")
-          : gettext("Edit experts and panels…")}
-      <//>
+      ${seated.length && !panel
+        ? html`<${MenuItem} icon=${Pencil} onClick=${() => savePanel(seated)}>
+            ${gettext("Save as a panel…")}
+          <//>`
+        : html`<${MenuItem} icon=${Pencil} onClick=${() => go("/experts")}>
+            ${gettext("Edit experts and panels…")}
+          <//>`}
       <hr />
       <${ExpertChoices} chosen=${seated} most=${isBoard ? undefined : MOST_MEMBERS}
         onChange=${(/** @type {string[]} */ experts) => draft.choose({ experts })} />

@@ -19,10 +19,9 @@ import { Transfer } from "./transfer.js";
 /** @param {Subject} subject */
 const buttonId = ({ kind, key }) => `edit-${kind}-${key}`;
 
-/** @param {{seated: string[]}} props */
-export function Roster({ seated }) {
+export function Roster() {
   const [subject, setSubject] = useState(/** @type {Subject} */ ({ kind: "panel", key: "" }));
-  const [editing, setEditing] = useState(seated.length > 0);
+  const [editing, setEditing] = useState(false);
   // Another tab may have changed them.
   useEffect(() => void loadRoster().catch(ignoreFailure), []);
   // Focus returns to the button that opened the form, unless that was deleted.
@@ -47,7 +46,7 @@ export function Roster({ seated }) {
   }
   if (editing) {
     const panel = panels.value.find(({ id }) => id === subject.key);
-    return html`<${PanelForm} panel=${panel} seated=${seated} onClose=${close} />`;
+    return html`<${PanelForm} panel=${panel} seated=${[]} onClose=${close} />`;
   }
 
   /** @param {PanelDetail} panel */

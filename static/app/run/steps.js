@@ -8,6 +8,7 @@ import { isActive } from "../reducer.js";
 import { Badge } from "../ui/badge.js";
 import { Card } from "../ui/card.js";
 import { Arguments, summarise, Verbatim } from "./arguments.js";
+import { actionOf } from "./tools.js";
 
 /** @import {IconNode} from "icons" */
 /** @import {Call, Run, Turn} from "../state.js" */
@@ -59,8 +60,9 @@ function CallCard({ run, call, answer }) {
   const [state, icon, label] = stateOf(run, call);
   const badge = html`<${Badge} state=${state} icon=${icon} label=${label} />`;
   return html`
-    <${Card} kind="call" icon=${Wrench} title=${call.name} badge=${badge}
+    <${Card} kind="call" icon=${Wrench} title=${actionOf(call.name)} badge=${badge}
       preview=${summarise(call.arguments).slice(0, PREVIEW_LENGTH)}>
+      <small><code>${call.name}</code></small>
       <${Arguments} value=${call.arguments} />
       ${call.result &&
       html`<dl class="arguments result">
@@ -88,7 +90,7 @@ function stateOf(run, { path, result, violation }) {
 export function latestOf(run, lane) {
   const step = run.lanes[lane]?.at(-1);
   if (step?.kind === "call") {
-    return `${step.name} ${summarise(step.arguments)}`.slice(0, PREVIEW_LENGTH);
+    return `${actionOf(step.name)} ${summarise(step.arguments)}`.slice(0, PREVIEW_LENGTH);
   }
   const line = step?.text.trimEnd().split("\n").at(-1) ?? "";
   return line.replace(/[*#`|]/g, "").slice(0, PREVIEW_LENGTH);

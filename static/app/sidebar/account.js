@@ -7,7 +7,7 @@ import { gettext } from "../i18n.js";
 import { LoadRunItem } from "../run/transfer-entry.js";
 import { boot, theme } from "../store/session.js";
 import { Avatar } from "../ui/avatar.js";
-import { Icon } from "../ui/icon.js";
+import { Icon, IconButton } from "../ui/icon.js";
 import { Menu, MenuItem } from "../ui/menu.js";
 import { showUsage } from "../usage/show.js";
 import { showWebhooks } from "../webhooks/show.js";
@@ -28,10 +28,13 @@ export function AccountMenu() {
   `;
   return html`
     <${Menu} class="account" face=${face}>
-      ${THEMES.map(
-        ([name, icon, label]) => html`<${MenuItem} icon=${icon} pressed=${theme.value === name}
-          onClick=${() => (theme.value = name)}>${label}<//>`,
-      )}
+      <div class="themes">
+        <span aria-hidden="true">${gettext("Theme")}</span>
+        ${THEMES.map(
+          ([name, icon, label]) => html`<${IconButton} icon=${icon} label=${label}
+            aria-pressed=${theme.value === name} onClick=${() => (theme.value = name)} />`,
+        )}
+      </div>
       <${LanguageItem} />
       <hr />
       <${MenuItem} icon=${Brain} onClick=${showMemory}>${gettext("Memory and instructions")}<//>
@@ -39,14 +42,16 @@ export function AccountMenu() {
       <${MenuItem} icon=${Zap} onClick=${showWebhooks}>${gettext("Webhooks and API")}<//>
       <${YourDataItem} />
       <${LoadRunItem} />
+      <a class="menu-item" href="/account"><${Icon} of=${User} />${gettext("Password and tokens")}</a>
       ${boot.is_admin &&
       html`
+        <hr />
         <a class="menu-item" href="/setup"><${Icon} of=${Settings} />${gettext("Models")}</a>
         <a class="menu-item" href="/admin/">
           <${Icon} of=${ShieldCheck} />${gettext("Administration")}
         </a>
       `}
-      <a class="menu-item" href="/account"><${Icon} of=${User} />${gettext("Password and tokens")}</a>
+      <hr />
       <form method="post" action="/logout">
         <input type="hidden" name="csrfmiddlewaretoken" value=${csrfToken()} />
         <button class="menu-item"><${Icon} of=${LogOut} />${gettext("Sign out")}</button>

@@ -4,12 +4,13 @@ import { ShareItems } from "../data/entry.js";
 import { dateGroup } from "../format.js";
 import { html } from "../html.js";
 import { gettext, interpolate } from "../i18n.js";
-import { current, navigate, pathOf, remove, rename } from "../store/chats.js";
+import { current, pathOf, remove, rename } from "../store/chats.js";
 import { extendList, list, mark, query } from "../store/list.js";
 import { showFailure, toast } from "../store/session.js";
 import { confirm } from "../ui/dialog.js";
 import { Icon } from "../ui/icon.js";
 import { onKeys } from "../ui/keys.js";
+import { Link } from "../ui/link.js";
 import { Menu, MenuItem } from "../ui/menu.js";
 
 /** @import {ConversationSummary} from "../types.js" */
@@ -61,13 +62,6 @@ function Row({ conversation: { id, title, active_run_id, pinned, archived }, isO
   const [renaming, setRenaming] = useState(false);
   const name = title || gettext("New chat");
 
-  /** @param {MouseEvent} event */
-  function open(event) {
-    if (event.metaKey || event.ctrlKey || event.shiftKey) return;
-    event.preventDefault();
-    navigate(id);
-  }
-
   const togglePin = () => mark(id, { pinned: !pinned }).catch(showFailure);
   const toggleArchive = () =>
     mark(id, { archived: !archived }).then(() => {
@@ -84,10 +78,10 @@ function Row({ conversation: { id, title, active_run_id, pinned, archived }, isO
 
   return html`
     <li class="conversation">
-      <a href=${pathOf(id)} aria-current=${isOpen ? "page" : undefined} onClick=${open}>
+      <${Link} href=${pathOf(id)} aria-current=${isOpen ? "page" : undefined}>
         <span>${name}</span>
         ${active_run_id && html`<i class="pulse" role="img" aria-label=${gettext("Running")} />`}
-      </a>
+      <//>
       <${Menu} label=${interpolate(gettext("Options for %(name)s"), { name })}
         face=${html`<${Icon} of=${Ellipsis} />`}>
         <${MenuItem} icon=${Pencil} onClick=${() => setRenaming(true)}>${gettext("Rename")}<//>

@@ -1,18 +1,15 @@
-import { PanelLeft, Search, Sparkles, SquarePen, Users } from "icons";
+import { PanelLeft, Search, SquarePen } from "icons";
 import { useEffect, useRef } from "preact/hooks";
-import { showAssistants } from "../assistants/show.js";
-import { DocumentsLink } from "../documents/entry.js";
 import { html } from "../html.js";
 import { gettext } from "../i18n.js";
-import { PipelinesLink } from "../pipelines/entry.js";
-import { showRoster } from "../roster/show.js";
-import { navigate } from "../store/chats.js";
+import { PLACES } from "../places.js";
+import { address, navigate } from "../store/chats.js";
 import { drawerOpen, isNarrow, sidebarOpen, toggleSidebar } from "../store/layout.js";
 import { search } from "../store/list.js";
 import { showFailure } from "../store/session.js";
-import { TablesLink } from "../tables/entry.js";
 import { Icon, IconButton } from "../ui/icon.js";
 import { isComposing, onKeys, valueOf } from "../ui/keys.js";
+import { Link } from "../ui/link.js";
 import { Logo } from "../ui/logo.js";
 import { AccountMenu } from "./account.js";
 import { ConversationList } from "./list.js";
@@ -46,15 +43,14 @@ export function Sidebar() {
       <button class="button new-chat" onClick=${() => navigate(null)}>
         <${Icon} of=${SquarePen} />${gettext("New chat")}
       </button>
-      <${TablesLink} />
-      <${DocumentsLink} />
-      <${PipelinesLink} />
-      <button class="button quiet roster-link" onClick=${() => showRoster()}>
-        <${Icon} of=${Users} />${gettext("Experts and panels")}
-      </button>
-      <button class="button quiet roster-link" onClick=${showAssistants}>
-        <${Icon} of=${Sparkles} />${gettext("Assistants")}
-      </button>
+      <div class="places">
+        ${Object.entries(PLACES).map(
+          ([name, { icon, title }]) => html`<${Link} href="/${name}" class="button quiet"
+            aria-current=${name === address.value.place ? "page" : undefined}>
+            <${Icon} of=${icon} />${title}
+          <//>`,
+        )}
+      </div>
       <${SearchBox} />
       <${ConversationList} />
       <${AccountMenu} />
@@ -81,7 +77,7 @@ function SearchBox() {
   return html`
     <label class="search">
       <${Icon} of=${Search} />
-      <input type="search" ref=${box} placeholder=${gettext("Search")}
+      <input type="search" ref=${box} placeholder=${gettext("Search conversations")}
         aria-label=${gettext("Search conversations")}
         onInput=${searchSoon} oncompositionend=${searchSoon}
         onKeyDown=${onKeys({ enter: () => searchNow(box.current?.value ?? "") })} />

@@ -18,6 +18,8 @@ const chats = new Map();
 /** The chat that has no conversation yet. */
 export let blank = watched(new Chat(null));
 export const current = signal(blank);
+/** The two parts of the address, such as `tables` and a table's id. */
+export const address = signal({ place: "", id: "" });
 /** The id of the table that is shown in place of a chat, or "" for the list of tables. */
 export const openTable = signal(/** @type {string | null} */ (null));
 
@@ -37,7 +39,9 @@ export function go(path) {
 
 export function openLocation() {
   openTable.value = location.pathname.match(/^\/tables\/?([^/]*)$/)?.[1] ?? null;
-  const id = location.pathname.match(/^\/c\/([^/]+)$/)?.[1];
+  const [, place, rest = ""] = location.pathname.split("/");
+  const id = place === "c" && rest;
+  address.value = { place, id: rest };
   if (id && !chats.has(id)) chats.set(id, watched(new Chat(id)));
   if (!id && blank.outgoing.value) blank = watched(new Chat(null));
   current.value = (id && chats.get(id)) || blank;

@@ -30,6 +30,8 @@ export class Draft {
   uploading = signal(/** @type {File[]} */ ([]));
   /** Why the last upload or send failed. */
   problem = signal("");
+  /** The words that the portal last put here, which are nobody's to keep. */
+  suggested = "";
   #key;
 
   /** @param {string | null} conversationId */
