@@ -8,6 +8,22 @@ import sys
 UNUSED_BY_DRF = ("django.contrib.postgres", "requests", "pygments")
 # They start no Django, which a remote server does not need.
 CLIENT_COMMANDS = ("ask", "task")
+HELP = """\
+Usage: agentkit COMMAND [--help]
+
+  serve     Serves the portal and the API.
+  ask       Asks the agent, the board or a team.
+  task      Takes requirements to a patch that has passed the project's checks.
+  token     Prints a new API token for a user.
+  doctor    Checks the installation, and says how to fix it.
+  backup    Saves the database, files and keys in one file.
+  restore   Restores a backup.
+  migrate   Updates the database. `serve` does that too.
+  worker    Executes runs, in an installation with Redis.
+  evaluate  Compares one answer, a plain vote and the board.
+  probe     Tries whether a model searches when it should.
+
+`agentkit help` also lists Django's commands, such as changepassword."""
 
 
 def load_drf_lightly() -> None:
@@ -20,6 +36,9 @@ def load_drf_lightly() -> None:
 
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "agentkit_site.settings")
+    if sys.argv[1:] in ([], ["--help"], ["-h"]):
+        print(HELP)
+        return
     if set(sys.argv[1:2]).intersection(CLIENT_COMMANDS):
         from agentkit_client.terminal.commands import commands
         from agentkit_site import local
@@ -29,5 +48,5 @@ def main() -> None:
 
     load_drf_lightly()
     execute_from_command_line(sys.argv)
-    if sys.argv[1:] in ([], ["help"], ["--help"], ["-h"]):
+    if sys.argv[1:] == ["help"]:
         print("\n[client]", *CLIENT_COMMANDS, sep="\n    ")
