@@ -36,6 +36,7 @@ urlpatterns = [
     path("c/<conversation_id>", portal, name="conversation"),
     path("tables", portal, name="tables"),
     path("tables/<table_id>", portal, name="table"),
+    *(path(place, portal) for place in ("documents", "experts", "assistants", "pipelines")),
     path("language", set_language, name="set_language"),
     path("", include("agentkit_site.accounts.urls")),
     path("", include("agentkit_site.setup.urls")),

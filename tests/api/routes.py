@@ -24,6 +24,7 @@ PUBLIC_PAGES = {
 # These show a user what is their own, whatever the address says.
 USERS_PAGES = {
     *("/", "/c/<conversation_id>", "/tables", "/tables/<table_id>"),
+    *("/documents", "/experts", "/assistants", "/pipelines"),
     *("/account", "/password", "/password/done"),
 }
 # Fits every route that takes JSON.

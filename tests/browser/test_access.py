@@ -238,7 +238,7 @@ def test_a_board_and_a_team_suit_a_phone_a_keyboard_and_axe(portal, model, axe):
     check()
 
     portal.button("Show sidebar").click()
-    portal.button("Experts and panels").click()
+    page.get_by_role("link", name="Experts and panels").click()
     portal.button("New expert").click()
     expect(page.get_by_label("Name", exact=True)).to_be_focused()
     audit(page)

@@ -9,7 +9,7 @@ from tests.support.processes import call, script
 def test_a_user_makes_an_assistant_and_looks_after_their_memory(new_page, server, model):
     with server.client("mira") as api:
         portal = Portal(page := new_page(server, "mira"), api).open()
-        portal.button("Assistants").click()
+        page.get_by_role("link", name="Assistants").click()
         portal.button("New assistant").click()
         page.get_by_label("Name", exact=True).fill("Note Taker")
         page.get_by_label("Prompt", exact=True).fill("Take <b>notes</b>.")

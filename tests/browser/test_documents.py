@@ -9,8 +9,8 @@ PLOT = f'<svg xmlns="http://www.w3.org/2000/svg" width="90" height="60">{SCRIPT}
 
 
 def test_a_collection_is_made_and_used_and_a_file_alone_is_sent(portal, model):
-    page, dialog = portal.page, portal.dialog
-    portal.button("Documents").click()
+    page, dialog = portal.page, portal.page.locator(".place")
+    page.get_by_role("link", name="Documents").click()
     dialog.get_by_label("New collection").fill("Manuals")
     portal.button("Create").click()
     dialog.locator("[type=file]").set_input_files([SAMPLES / "manual.pdf", SAMPLES / "scan.pdf"])
@@ -18,23 +18,36 @@ def test_a_collection_is_made_and_used_and_a_file_alone_is_sent(portal, model):
     dialog.get_by_label("Search this collection").fill("滤网")
     page.keyboard.press("Enter")
     expect(dialog.locator("blockquote")).to_contain_text("manual.pdf, page 4")
-    portal.button("Close").click()
+    page.go_back()
 
     portal.button("Use collections").click()
     page.get_by_role("checkbox", name="Manuals").check()
     page.keyboard.press("Escape")
+    model.rules({"say": "Two years [1], not [77]."})
     portal.ask("How long is the warranty?")
-    assert was_told(model, "lasts two years")
+    assert was_told(model, "[1] The warranty lasts two years")
+    page.evaluate("localStorage.clear()")  # as in another browser
+    page.reload()
+    expect(page.locator(".composer .file-chip")).to_have_text("Manuals")
+    expect(portal.answers.locator(".citation")).to_have_count(1)
+    portal.button("1: manual.pdf, page 1").click()
+    expect(dialog.locator("blockquote")).to_contain_text("lasts two years")
+    portal.button("Open the document").click()
+    expect(dialog.get_by_role("link", name="Download")).to_be_visible()
+    portal.button("Close").click()
 
     page.locator(".composer [type=file]").set_input_files(SAMPLES / "spec.docx")
     portal.send("")
     portal.ended()
     assert was_told(model, "1. Sign in")
 
-    portal.button("Documents").click()
+    page.get_by_role("link", name="Documents").click()
     dialog.get_by_role("button", name="Manuals").click()
     portal.button("Delete Manuals").click()
     portal.button("Delete for good").click()
+    expect(dialog.get_by_label("New collection")).to_be_visible()
+    page.go_back()
+    expect(portal.box).to_be_visible()
     expect(page.locator(".composer .file-chip")).to_have_count(0)
 
 

@@ -27,7 +27,7 @@ def test_thinking_and_calls_fold_and_the_answer_shows_once(portal, model):
     portal.ask("Six times seven?")
     expect(portal.answers).to_have_text(["It is 42."])
     calls = portal.page.locator(".step.call")
-    expect(calls).to_have_text(["calculate6*7Done", "no_such_toolFailed"])
+    expect(calls).to_have_text(["Calculate6*7Done", "no_such_toolFailed"])
 
     calls.first.click()
     expect(calls.first.locator("pre")).to_have_text(["6*7", "42"])

@@ -2,16 +2,17 @@
 
 import { BookOpen } from "icons";
 import { html } from "../html.js";
-import { gettext } from "../i18n.js";
+import { gettext, interpolate } from "../i18n.js";
 import { Dialog, dialog } from "../ui/dialog.js";
 import { Icon } from "../ui/icon.js";
 import { lazy } from "../ui/lazy.js";
 import { Menu } from "../ui/menu.js";
 
 /** @import {Draft} from "../store/draft.js" */
+/** @import {Source} from "../types.js" */
 
 const Preview = lazy(async () => (await import("./preview.js")).Preview);
-const Library = lazy(async () => (await import("./library.js")).Library);
+const Cited = lazy(async () => (await import("./cited.js")).Cited);
 const Choices = lazy(async () => (await import("./picker.js")).DraftChoices);
 const Chips = lazy(async () => (await import("./picker.js")).DraftChips);
 
@@ -30,14 +31,13 @@ export const previewing = (url, name) => ({
   },
 });
 
-export function showLibrary() {
-  dialog.value = html`<${Dialog} title=${gettext("Documents")} wide><${Library} /><//>`;
-}
+/** @param {Source} source */
+export const pageName = ({ title: name, page }) =>
+  interpolate(gettext("%(name)s, page %(page)s"), { name, page: page ?? 1 });
 
-export function DocumentsLink() {
-  return html`<button class="button quiet roster-link" onClick=${showLibrary}>
-    <${Icon} of=${BookOpen} />${gettext("Documents")}
-  </button>`;
+/** @param {Source} source */
+export function showCited(source) {
+  dialog.value = html`<${Dialog} title=${pageName(source)} wide><${Cited} source=${source} /><//>`;
 }
 
 /** @param {{draft: Draft}} props */

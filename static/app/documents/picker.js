@@ -4,10 +4,10 @@ import { BookOpen, Settings, X } from "icons";
 import { useEffect } from "preact/hooks";
 import { html } from "../html.js";
 import { gettext, interpolate } from "../i18n.js";
+import { go } from "../store/chats.js";
 import { toggled } from "../ui/form.js";
 import { Icon, IconButton } from "../ui/icon.js";
 import { MenuItem } from "../ui/menu.js";
-import { showLibrary } from "./entry.js";
 import { formatDocuments, useCollections } from "./store.js";
 
 /** @import {Draft} from "../store/draft.js" */
@@ -62,7 +62,9 @@ export function DraftChoices({ draft }) {
   return html`
     <${Choices} ...${choiceOf(draft)} />
     <hr />
-    <${MenuItem} icon=${Settings} onClick=${showLibrary}>${gettext("Manage documents…")}<//>
+    <${MenuItem} icon=${Settings} onClick=${() => go("/documents")}>
+      ${gettext("Manage documents…")}
+    <//>
   `;
 }
 

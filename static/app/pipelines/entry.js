@@ -6,7 +6,7 @@ import { html } from "../html.js";
 import { gettext } from "../i18n.js";
 import { showFailure } from "../store/session.js";
 import { Dialog, dialog } from "../ui/dialog.js";
-import { Icon, IconButton } from "../ui/icon.js";
+import { IconButton } from "../ui/icon.js";
 import { lazy } from "../ui/lazy.js";
 import { MenuItem } from "../ui/menu.js";
 
@@ -21,12 +21,6 @@ function showPipelines(made) {
   dialog.value = html`<${Dialog} title=${gettext("Pipelines")} wide>
     <${Pipelines} made=${made} />
   <//>`;
-}
-
-export function PipelinesLink() {
-  return html`<button class="button quiet roster-link" onClick=${() => showPipelines()}>
-    <${Icon} of=${Network} />${gettext("Pipelines")}
-  </button>`;
 }
 
 /** @param {{run: Run | null | undefined, inMenu?: boolean}} props */

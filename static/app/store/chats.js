@@ -20,8 +20,6 @@ export let blank = watched(new Chat(null));
 export const current = signal(blank);
 /** The two parts of the address, such as `tables` and a table's id. */
 export const address = signal({ place: "", id: "" });
-/** The id of the table that is shown in place of a chat, or "" for the list of tables. */
-export const openTable = signal(/** @type {string | null} */ (null));
 
 /** @param {string | null} id */
 export const pathOf = (id) => (id ? `/c/${id}` : "/");
@@ -38,7 +36,6 @@ export function go(path) {
 }
 
 export function openLocation() {
-  openTable.value = location.pathname.match(/^\/tables\/?([^/]*)$/)?.[1] ?? null;
   const [, place, rest = ""] = location.pathname.split("/");
   const id = place === "c" && rest;
   address.value = { place, id: rest };

@@ -9,7 +9,8 @@ import { gettext, interpolate } from "../i18n.js";
 import { Note } from "../run/notices.js";
 import { useAttempt } from "../ui/form.js";
 import { Icon } from "../ui/icon.js";
-import { Link, loadStyles } from "./entry.js";
+import { Link } from "../ui/link.js";
+import { loadStyles } from "./entry.js";
 import { undoneText } from "./words.js";
 
 /** @import {Run} from "../state.js" */

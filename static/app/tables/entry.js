@@ -1,13 +1,6 @@
 /** All that a chat loads of tables: the ways in. */
 
-import { Table2 } from "icons";
-import { html } from "../html.js";
-import { gettext } from "../i18n.js";
-import { go, openTable } from "../store/chats.js";
-import { Icon } from "../ui/icon.js";
 import { lazy } from "../ui/lazy.js";
-
-/** @import {ComponentChildren} from "preact" */
 
 /** @type {Record<string, Promise<unknown>>} */
 const sheets = {};
@@ -32,22 +25,3 @@ export const TablesPage = lazy(async () => {
 export const RunTables = lazy(async () => (await inChat()).RunTables);
 export const SaveMarkdown = lazy(async () => (await inChat()).SaveMarkdown);
 export const SaveActions = lazy(async () => (await inChat()).SaveActions);
-
-/** A link within the portal.
- * @param {{href: string, children: ComponentChildren}} props Any others go to it. */
-export function Link({ href, children, ...rest }) {
-  /** @param {MouseEvent} event */
-  function follow(event) {
-    if (event.metaKey || event.ctrlKey || event.shiftKey) return;
-    event.preventDefault();
-    go(href);
-  }
-  return html`<a href=${href} onClick=${follow} ...${rest}>${children}</a>`;
-}
-
-export function TablesLink() {
-  return html`<${Link} href="/tables" class="button quiet roster-link"
-    aria-current=${openTable.value === null ? undefined : "page"}>
-    <${Icon} of=${Table2} />${gettext("Tables")}
-  <//>`;
-}

@@ -8,7 +8,7 @@ import { go } from "../store/chats.js";
 import { toast } from "../store/session.js";
 import { Icon } from "../ui/icon.js";
 import { valueOf } from "../ui/keys.js";
-import { Link } from "./entry.js";
+import { Link } from "../ui/link.js";
 import { chooseFile, showImport } from "./import/dialog.js";
 import { askName, Frame, outcomeOf, Problem } from "./widgets.js";
 import { records, ROLES } from "./words.js";

@@ -1,17 +1,17 @@
 /** Small parts that the pages and dialogs of tables share. */
 
-import { ChevronRight, PanelLeft, Upload, WifiOff } from "icons";
+import { ChevronRight, Upload } from "icons";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { onApiError, request } from "../api.js";
 import { html } from "../html.js";
 import { gettext } from "../i18n.js";
-import { online } from "../store/connection.js";
-import { isNarrow, sidebarOpen, toggleSidebar } from "../store/layout.js";
+import { isNarrow, sidebarOpen } from "../store/layout.js";
 import { closeDialog, Dialog, dialog } from "../ui/dialog.js";
 import { Field, onSubmit, useAttempt } from "../ui/form.js";
-import { Icon, IconButton } from "../ui/icon.js";
+import { Icon } from "../ui/icon.js";
 import { valueOf } from "../ui/keys.js";
-import { Link } from "./entry.js";
+import { Link } from "../ui/link.js";
+import { PageHeader } from "../ui/page-header.js";
 
 /** @import {ComponentChildren} from "preact" */
 /** @import {ApiError} from "../api.js" */
@@ -66,7 +66,11 @@ export const Problem = ({ error, children }) =>
  */
 export function Frame({ title, nested, actions, dropHint, onFile, children }) {
   const [dragging, setDragging] = useState(false);
-  useEffect(() => void (document.title = `${title} · AgentKit`), [title]);
+  const crumb =
+    nested &&
+    html`<${Link} class="crumb" href="/tables">
+      ${gettext("Tables")}<${Icon} of=${ChevronRight} />
+    <//>`;
 
   /** @param {DragEvent} event */
   function drag(event) {
@@ -79,19 +83,7 @@ export function Frame({ title, nested, actions, dropHint, onFile, children }) {
   return html`
     <main class="tables" inert=${isNarrow.value && sidebarOpen.value}
       onDragOver=${drag} onDrop=${drag}>
-      <header class="chat-header">
-        ${(isNarrow.value || !sidebarOpen.value) &&
-        html`<${IconButton} id="show-sidebar" icon=${PanelLeft} label=${gettext("Show sidebar")}
-          onClick=${toggleSidebar} />`}
-        ${nested &&
-        html`<${Link} class="crumb" href="/tables">
-          ${gettext("Tables")}<${Icon} of=${ChevronRight} />
-        <//>`}
-        <h1>${title}</h1>
-        ${!online.value &&
-        html`<span class="offline"><${Icon} of=${WifiOff} />${gettext("Reconnecting…")}</span>`}
-        ${actions}
-      </header>
+      <${PageHeader} title=${title} crumb=${crumb}>${actions}<//>
       ${children}
       ${dragging &&
       html`<div class="drop-zone" onDragLeave=${() => setDragging(false)}>

@@ -4,7 +4,7 @@ import { html } from "../../html.js";
 import { gettext } from "../../i18n.js";
 import { dialog } from "../../ui/dialog.js";
 import { Icon } from "../../ui/icon.js";
-import { Link } from "../entry.js";
+import { Link } from "../../ui/link.js";
 import { plainText } from "../values.js";
 import { FormDialog, Problem, useAnswer } from "../widgets.js";
 import { undoneText } from "../words.js";
