@@ -43,7 +43,7 @@ class Schema:
     @staticmethod
     def lock(*table_ids: str) -> set[str]:
         """Nobody else can write to these tables' families until the transaction ends."""
-        families = Table.objects.filter(pk__in=table_ids).values_list("family", flat=True)
+        families = Table.with_trash.filter(pk__in=table_ids).values_list("family", flat=True)
         held = set[str]()
         # Another transaction may merge a family while this one waits for it.
         while wanted := set(families.all()) - held:
@@ -58,10 +58,9 @@ class Schema:
     def locked(cls, *table_ids: str) -> Schema:
         """Several families become one."""
         held = cls.lock(*table_ids)
-        members = Table.objects.filter(family__in=held)
         if len(held) > 1:
-            members.update(family=min(held))
-        return cls(members)
+            Table.with_trash.filter(family__in=held).update(family=min(held))
+        return cls.of_families(held)
 
     def save(self) -> None:
         for table in map(self.tables.__getitem__, self.touched):

@@ -1,29 +1,15 @@
 """Clears away the SQL tables and columns that nothing needs any more."""
 
-from collections.abc import Iterable, Iterator
-
 from django.db import connection, transaction
 from django.utils import timezone
 
 from bitable import runs
-from bitable.fields.definitions import variant
+from bitable.fields.definitions import fields_by_slot, with_previous
 from bitable.ingestion import uploads
 from bitable.limits import INLINE_RECORDS, UNDO_PERIOD
-from bitable.models import Change, Field, Table
+from bitable.models import Change, DeletedRecords, Field, Table
 from bitable.schema import Schema
 from bitable.storage import ddl, rows, sql
-
-
-def with_previous(fields: Iterable[Field]) -> Iterator[Field]:
-    for field in fields:
-        yield field
-        if field.previous:
-            yield variant(field, field.previous)
-
-
-def kinds_by_slot(table: Table) -> dict[int, str]:
-    """The columns that its fields need, or that an undo would."""
-    return {f.slot: f.kind for f in with_previous(table.fields.all()) if not f.computed}
 
 
 def unused_tables() -> set[str]:
@@ -32,7 +18,7 @@ def unused_tables() -> set[str]:
     for table in Table.objects.exclude(loader=""):
         if runs.is_going(table.loader):  # it may be filling a link's new edges
             names = {name for name in names if not name.startswith(ddl.EDGES + table.pk)}
-    names -= set(Table.objects.values_list("store", flat=True))
+    names -= set(Table.with_trash.values_list("store", flat=True))
     for field in with_previous(Field.objects.iterator()):
         names -= {field.store, ddl.edges_of(field)}
     loads = Change.objects.filter(record=0, action=Change.Action.LOAD, overwritten=False)
@@ -45,11 +31,13 @@ def end_undo_periods() -> None:
     old = Change.objects.filter(action=Change.Action.LOAD, created_at__lt=now - UNDO_PERIOD)
     if late := list(old.filter(overwritten=False).values_list("pk", flat=True)):
         Change.objects.filter(pk__in=late).update(overwritten=True)
+    for trash in (Table.with_trash, DeletedRecords.objects):
+        trash.filter(deleted_at__lt=now - UNDO_PERIOD).delete()
     over = Field.objects.filter(undo_until__lt=now)
     for table_id in set(over.values_list("table_id", flat=True)):
         with transaction.atomic():
             Schema.lock(table_id)
-            idle = Table.objects.filter(pk=table_id)
+            idle = Table.with_trash.filter(pk=table_id)
             if not any(map(runs.is_going, idle.values_list("loader", flat=True))):
                 over.filter(table_id=table_id, deleted=True).delete()
                 over.filter(table_id=table_id).update(previous=None, undo_until=None)
@@ -63,7 +51,7 @@ def tidy(table_id: str) -> None:
             return
         with connection.cursor() as cursor:
             columns = connection.introspection.get_table_description(cursor, table.store)
-        needed = {"id", "version", *(f"{c}{slot}" for slot in kinds_by_slot(table) for c in "ce")}
+        needed = {"id", "version", *(f"{c}{slot}" for slot in fields_by_slot(table) for c in "ce")}
         unused = [column.name for column in columns if column.name not in needed]
         Table.objects.filter(pk=table_id).update(untidy=False)
         # To drop a column, SQLite rewrites the table under its write lock.

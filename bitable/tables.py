@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from django.contrib.auth import get_user_model
 from django.db import transaction
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from bitable import live
@@ -60,7 +61,10 @@ def rename_table(user_id: int, table_id: str, name: str) -> None:
 
 @transaction.atomic
 def delete_table(user_id: int, table_id: str) -> None:
-    Sheet(Schema.locked(table_id), user_id, table_id, "owner").table.delete()
+    """Moves it to the trash."""
+    table = Sheet(Schema.locked(table_id), user_id, table_id, "owner").table
+    Table.objects.filter(pk=table_id).update(deleted_at=timezone.now())
+    after_deletion(table)
 
 
 def after_deletion(instance: Table) -> None:

@@ -55,10 +55,14 @@ class RecordChange(Versioned):
 
 
 class Written(Shape):
-    """With `run_id`, the `pending` fields are ready when that run ends."""
+    """With `run_id`, the `pending` fields are ready when that run ends.
+
+    `trash_id` restores the records that were deleted.
+    """
 
     records: list[Record]
     run_id: str | None
+    trash_id: str | None
 
 
 class WrittenRecord(Record):
@@ -69,7 +73,7 @@ class Writing(OnCells):
     def write(self, changes: Sequence[Operation]) -> Written:
         applied = operations.apply(self.owner.pk, self.kwargs["table_id"], changes)
         records = reading.records(self.sheet(), list(dict.fromkeys(applied.ids)))
-        return Written(records=records, run_id=applied.run_id)
+        return Written(records=records, run_id=applied.run_id, trash_id=applied.trash_id)
 
 
 class ManyRecords(Writing):

@@ -1,7 +1,7 @@
 from django.urls import include, path, register_converter
 from django.urls.converters import IntConverter
 
-from bitable.api import fields, formulas, records, tables
+from bitable.api import fields, formulas, records, tables, trash
 
 TABLE = "api/tables/<slug:table_id>"
 FIELD = f"{TABLE}/fields/<slug:field_id>"
@@ -34,6 +34,9 @@ urlpatterns = [
     path(f"{TABLE}/shares", tables.Shares.as_view()),
     path(f"{TABLE}/shares/<id:user_id>", tables.OneShare.as_view()),
     path(f"{TABLE}/formula-preview", formulas.FormulaPreview.as_view()),
+    path("api/trash", trash.Trash.as_view()),
+    path("api/trash/<slug:trash_id>", trash.OneTrashed.as_view()),
+    path("api/trash/<slug:trash_id>/restore", trash.Restore.as_view()),
     path("api/formulas/evaluate", formulas.Evaluate.as_view()),
     path("api/formulas/functions", formulas.Functions.as_view()),
     path("api/runs/<slug:run_id>/undo", tables.RunUndo.as_view()),

@@ -72,18 +72,21 @@ def converted(
     if not new.writable:  # what people wrote gives way to computed values
         lost = (old.writable and value is not None for value in values)
         yield from zip(ids, values, (None if each else EMPTY for each in lost), strict=True)
-        return
+    else:
+        yield from zip(ids, values, as_cells(sheet, new, values), strict=True)
+
+
+def as_cells(sheet: Sheet, new: Field, values: list[Value]) -> Iterator[Cell | None]:
     given = [prepared(value, new) for value in values]
     validator = Validator(sheet.schema, new, given)
-    for record, value, typed in zip(ids, values, given, strict=True):
+    for value, typed in zip(values, given, strict=True):
         if isinstance(value, Error) and not new.computed:
-            yield record, value, Cell(None, value.value)
+            yield Cell(None, value.value)
             continue
         try:
-            cell = validator.cell(typed)
+            yield validator.cell(typed)
         except ValueError:
-            cell = None
-        yield record, value, cell
+            yield None
 
 
 def subjects(order: Conversion, sheet: Sheet) -> tuple[Field, Field]:

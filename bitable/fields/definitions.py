@@ -1,12 +1,14 @@
 """Checks what a field is to be, and derives what follows from that."""
 
+from collections.abc import Iterable, Iterator
+
 from django.utils.translation import gettext as _
 from pydantic import JsonValue, ValidationError
 
 from bitable.access import Sheet
 from bitable.fields import formulas
 from bitable.limits import MAX_COMPUTED_FIELDS, MAX_WIDTH
-from bitable.models import Field
+from bitable.models import Field, Table
 from bitable.recalc.computing import rollup_of
 from bitable.recalc.staleness import outdate
 from bitable.schema import Schema
@@ -39,6 +41,19 @@ def variant(field: Field, definition: dict[str, JsonValue]) -> Field:
     return Field(
         id=field.pk, table_id=field.table_id, name=field.name, number=field.number, **definition
     )
+
+
+def with_previous(fields: Iterable[Field]) -> Iterator[Field]:
+    for field in fields:
+        yield field
+        if field.previous:
+            yield variant(field, field.previous)
+
+
+def fields_by_slot(table: Table) -> dict[int, Field]:
+    """The columns that its fields need, or that an undo would."""
+    fields = with_previous(table.fields.order_by("deleted", "position"))
+    return {field.slot: field for field in fields if not field.computed}
 
 
 def invalid(message: str) -> Refusal:

@@ -148,8 +148,7 @@ def undo_deletes(sheet: Sheet, changes: Sequence[Change], own: Q) -> list[Change
     edits.write(sheet)
     # Above any version that a reader can have seen.
     version = max((change.before["version"] for change in done), default=0) + 1
-    restored = sql.among(edits.inserted)("id")
-    sql.execute(f"UPDATE {sheet.table.store} SET version = {version:d} WHERE {restored}")
+    rows.set_versions(sheet.table.store, edits.inserted, version)
     return done
 
 

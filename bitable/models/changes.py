@@ -4,6 +4,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from bitable.models.tables import Field, Table
+from chat.models.base import Identified
 
 
 class Change(models.Model):
@@ -49,3 +50,19 @@ class Change(models.Model):
 
     def __str__(self) -> str:
         return f"{self.action} {self.record or ''}"
+
+
+class DeletedRecords(Identified):
+    """The records that a person deleted at one time: see `history/deletions.py`."""
+
+    table = models.ForeignKey(Table, models.CASCADE, related_name="+")
+    deleted_at = models.DateTimeField(default=timezone.now, db_index=True)
+    count = models.PositiveIntegerField()
+    titles = models.TextField()
+    content = models.TextField()
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return self.titles

@@ -12,6 +12,11 @@ from bitable.shapes.fields import COMPUTED_TYPES, Options
 from chat.models.base import Identified, new_id
 
 
+class OutsideTrash(models.Manager["Table"]):
+    def get_queryset(self) -> models.QuerySet["Table"]:
+        return super().get_queryset().filter(deleted_at=None)
+
+
 class Table(Identified):
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, verbose_name=_("owner"))
     name = models.CharField(_("name"), max_length=200)
@@ -31,6 +36,10 @@ class Table(Identified):
     # Until this run has ended, it is loading or converting, and nobody else may write.
     loader = models.CharField(max_length=25, blank=True, editable=False)
     created_at = models.DateTimeField(_("created"), default=timezone.now)
+    deleted_at = models.DateTimeField(null=True, editable=False)
+
+    objects = OutsideTrash()
+    with_trash = models.Manager["Table"]()
 
     class Meta:
         verbose_name = _("table")

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from django.utils.translation import gettext as _
 
 from bitable.access import Sheet, editing
-from bitable.history import provenance
+from bitable.history import deletions, provenance
 from bitable.history.provenance import Author
 from bitable.limits import MAX_CELLS, MAX_OPERATIONS, MAX_RECORDS
 from bitable.models import Field
@@ -23,10 +23,11 @@ def apply(
     """All of them or none."""
     with editing(user_id, table_id) as sheet:
         ids, edits = check(sheet, operations)
+        trash_id = deletions.keep(sheet, edits.deleted) if edits.deleted and not author else None
         provenance.note_edits(sheet, edits, author)
         sheet.table.last_id += len(edits.inserted)
         edits.write(sheet)
-    return Applied(ids=ids, run_id=sheet.run_id)
+    return Applied(ids=ids, run_id=sheet.run_id, trash_id=trash_id)
 
 
 def check(sheet: Sheet, operations: Sequence[Operation]) -> tuple[list[int], Edits]:

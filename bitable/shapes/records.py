@@ -63,6 +63,7 @@ class Applied(Shape):
 
     ids: list[int]
     run_id: str | None = None
+    trash_id: str | None = None
 
 
 class Provenance(Shape):

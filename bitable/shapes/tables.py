@@ -1,3 +1,4 @@
+from datetime import datetime
 from typing import Literal
 
 from pydantic import Field
@@ -22,6 +23,19 @@ class TableInfo(Shape):
     record_count: int
     revision: int
     fields: list[FieldInfo]
+
+
+class Trashed(Shape):
+    """Of records, `name` has the first few titles. `role` is the reader's in the table."""
+
+    id: str
+    kind: Literal["table", "field", "records"]
+    name: str
+    record_count: int | None = None
+    table_id: str
+    table_name: str
+    role: Role
+    deleted_at: datetime
 
 
 class NewShare(Shape):

@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 
 from bitable.access import editing
 from bitable.fields.changing import check_count
-from bitable.fields.definitions import derive_plain, read_options
+from bitable.fields.definitions import derive_plain, fields_by_slot, read_options
 from bitable.history.provenance import Action, Author, standing
 from bitable.models import Field, Table
 from bitable.recalc.staleness import outdate_table
@@ -21,7 +21,6 @@ from bitable.shapes.fields import NewField
 from bitable.storage import ddl, rows, sql
 from bitable.storage.rows import Column
 from bitable.storage.sql import Stored
-from bitable.sweeping import kinds_by_slot
 from chat.errors import Refusal
 from chat.models.base import new_id
 from chat.protocol import Shape
@@ -91,7 +90,8 @@ class Load:
             if computed := next((field.name for field in fields if field.computed), None):
                 message = _("“%s” is computed, and cannot be written.") % computed
                 raise Refusal("invalid_value", message, field=computed)
-            table, kinds = sheet.table, kinds_by_slot(sheet.table)
+            table = sheet.table
+            kinds = {slot: field.kind for slot, field in fields_by_slot(table).items()}
             table.loader = run_id
             table.save(update_fields=["loader"])
             store = ddl.create_records(kinds, run_id)
@@ -232,5 +232,5 @@ def swap(user_id: int, author: Author, loaded: Loaded) -> None:
         change.save()
         table.store, table.last_id = loaded.store, loaded.last_id
         table.record_count += loaded.inserted - loaded.deleted
-        table.width = len(kinds_by_slot(table))
+        table.width = len(fields_by_slot(table))
         outdate_table(sheet.schema, table.pk)

@@ -106,6 +106,12 @@ def as_values(field: Field, marked: list[Stored]) -> list[Value]:
     return list(map(dict(zip(texts, values, strict=True)).get, marked)) if repeats else values
 
 
+def mark(field: Field, column: Column) -> list[Stored]:
+    """A plain field's column as `read_marked` would have given it."""
+    prefix = "=" * (field.kind == "text")
+    return [error if text is None else prefix + text for text, error in zip(*column, strict=True)]
+
+
 def failure(code: str) -> Error:
     """A workbook can hold errors that formulas here never give, such as #NULL!."""
     return next((each for each in Error if each.value == code), Error("#VALUE!"))
@@ -153,6 +159,10 @@ def update(store: str, ids: Sequence[int], columns: Sequence[tuple[Field, Column
 
 def raise_versions(store: str, ids: Sequence[int]) -> None:
     sql.execute(f"UPDATE {store} SET version = version + 1 WHERE {sql.among(ids)('id')}")
+
+
+def set_versions(store: str, ids: Sequence[int], version: int) -> None:
+    sql.execute(f"UPDATE {store} SET version = {version:d} WHERE {sql.among(ids)('id')}")
 
 
 def delete(store: str, some: Selection) -> int:

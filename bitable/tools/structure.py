@@ -100,7 +100,7 @@ def delete_field(use: Use, table: str, name: str) -> Written:
 
 @writer
 def delete_table(use: Use, table: str) -> Written:
-    """Delete a whole table, for good."""
+    """Move a whole table to the trash."""
     sheet = find(use, table, "owner")
     event = TableWritten(table_id=sheet.table.pk, name=sheet.table.name, action="deleted")
     tables.delete_table(sheet.user_id, sheet.table.pk)

@@ -105,7 +105,7 @@ def test_what_no_undo_needs_is_swept_away(user, monkeypatch, big):
     assert ours() == before and stored() >= {"007", "secret"}
     later = timezone.now() + timedelta(days=8)
     monkeypatch.setattr(timezone, "now", lambda: later)
-    sweeping.sweep(doomed)
+    sweeping.sweep(sweeping.sweep(doomed))
     assert len(ours()) == 2 and not stored() & {"007", "secret"}
     assert (grid.column("F"), grid.field("A")["can_undo"]) == ([7], False)
 

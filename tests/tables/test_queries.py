@@ -8,7 +8,7 @@ import pytest
 from bitable.access import open_table
 from bitable.fields import formulas
 from bitable.recalc.computing import local
-from bitable.records import reading
+from bitable.records import finding, reading
 from bitable.shapes.queries import Query
 from bitable.storage import filters
 from tests.api.caller import refusal

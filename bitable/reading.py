@@ -1,3 +1,0 @@
-from bitable.records.reading import matching_ids, records
-
-__all__ = ["matching_ids", "records"]
