@@ -8,10 +8,12 @@ from datetime import timedelta
 from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
+from django.utils.translation import gettext as _
 from pydantic_core import from_json, to_json
 from rest_framework.request import Request
 
 from chat.api.base import JsonParser
+from chat.compatible.briefing import SOLO_MODES
 from chat.compatible.models import Exchange
 from chat.compatible.offers import choose
 from chat.compatible.schemas import CompletionRequest
@@ -71,6 +73,9 @@ def admit(call: Call, run_id: str) -> Started | None:
     if earlier := with_same_key(run) if call.key else retried(call):
         return earlier
     model = vet(owner, run, choose(run, call.asked.model))
+    if transcript.tools and run.mode not in SOLO_MODES:
+        message = _("A board or a team cannot call your tools. Set tool_choice to none.")
+        raise Refusal("invalid_request", message)
     exchange = Exchange(id=run_id, owner_id=owner.pk, digest=call.digest, attempt=call.attempt)
     if is_busy(owner.pk):
         exchange.save(force_insert=True)

@@ -7,10 +7,11 @@ from pydantic_core import to_json
 from chat.compatible.models import Exchange
 from chat.compatible.prompts import compatible_prompt
 from chat.compatible.transcript import Transcript, Turn
-from chat.engine.agent import Agent
+from chat.engine.agent import Agent, HandIn, Relay
 from chat.engine.context import with_images
 from chat.engine.quoting import put, tagged
-from chat.llm.messages import Message
+from chat.engine.react import exchange
+from chat.llm.messages import Call, Message, Reply
 from chat.runs import images, store
 from chat.runs.exposure import OF_FILES, exposure_of
 from chat.runs.modes import Job
@@ -26,11 +27,16 @@ async def brief(job: Job) -> Job:
         return job
     transcript = Transcript.model_validate_json(text)
     *earlier, last = transcript.turns
-    agent, instructions = wary(job, transcript.turns), instructions_of(transcript)
+    agent = wary(job, [*transcript.turns, *transcript.work])
+    agent = replace(agent, sampling=tuple(transcript.sampling.items()))
+    instructions = instructions_of(transcript)
     if job.run.mode in SOLO_MODES:
-        agent = replace(held_to(transcript, agent), role=put(agent.role, instructions))
+        agent = with_their_tools(transcript, held_to(transcript, agent))
+        agent = replace(agent, role=put(agent.role, instructions))
         instructions = ""
-    messages = [await shown(turn, turn.text) for turn in earlier]
+    messages = list[Message]()
+    for turn in earlier:
+        messages += called(turn) if turn.calls else [await shown(turn, turn.text)]
     if instructions or last.pictures:
         messages.append(replace(await shown(last, instructions), preface=True))
     return replace(job, agent=agent, messages=[*messages, *job.messages])
@@ -43,6 +49,24 @@ async def shown(turn: Turn, text: str) -> Message:
     }
     unseen = [name for name, image in ready.items() if not image]
     return with_images(Message(turn.role, text), list(filter(None, ready.values())), unseen)
+
+
+def called(turn: Turn) -> list[Message]:
+    calls = [Call(id=call.id, **call.function.model_dump()) for call, _ in turn.calls]
+    return exchange(Reply(text=turn.text, calls=calls), [result for _, result in turn.calls])
+
+
+def with_their_tools(transcript: Transcript, agent: Agent) -> Agent:
+    """The client's tool wins a name. A forced call is for the client, so the agent's own go."""
+    theirs = {each.name: to_json(each, exclude_none=True) for each in transcript.tools}
+    own = agent.tools if transcript.tool_choice == "auto" else ()
+    work = tuple(message for turn in transcript.work for message in called(turn))
+    return replace(
+        agent,
+        tools=tuple(tool for tool in own if tool.name not in theirs),
+        relay=Relay(tuple(HandIn(*each) for each in theirs.items()), work),
+        tool_choice=transcript.tool_choice,
+    )
 
 
 def instructions_of(transcript: Transcript) -> str:

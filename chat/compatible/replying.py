@@ -52,7 +52,12 @@ class Reply:
     def __init__(self, call: Call) -> None:
         self.call, self.streams = call, bool(call.asked.stream)
         self.run_id, self.created = new_id(), int(time.time())
-        self.teller = Teller(cites=not call.transcript.wants_json)
+        self.teller = Teller(
+            cites=not call.transcript.wants_json,
+            stops=call.asked.stops,
+            theirs={each.name for each in call.transcript.tools},
+            parallel=call.asked.parallel_tool_calls is not False,
+        )
 
     async def response(self) -> HttpResponseBase:
         pieces = self.pieces()
@@ -107,7 +112,10 @@ class Reply:
     async def ending(self, reason: FinishReason) -> bytes:
         options = self.call.asked.stream_options
         if not self.streams:
-            message = AssistantMessage(content=self.teller.answer)
+            text, calls = self.teller.answer, self.teller.calls or None
+            message = AssistantMessage(
+                content=text if text or not calls else None, tool_calls=calls
+            )
             choices = [CompletionChoice(message=message, finish_reason=reason)]
             return to_json(Completion(**self.head(), choices=choices, usage=await self.usage()))
         counted = (

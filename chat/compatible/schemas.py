@@ -1,12 +1,17 @@
-"""OpenAI's chat completions, as far as they apply to an agent. Other fields are ignored."""
+"""OpenAI's chat completions, as far as they apply to an agent.
 
-from typing import Literal
+What an agent cannot honour is refused. Fields that are not here are hints, such as `user`.
+"""
+
+from typing import Annotated, Literal
 
 from pydantic import Field, JsonValue, StrictBool, StrictInt
 
 from chat.protocol import Shape
 
-FinishReason = Literal["stop", "length"]
+FinishReason = Literal["stop", "length", "tool_calls"]
+Stop = Annotated[str, Field(max_length=1000)]
+Penalty = Annotated[float, Field(ge=-2, le=2)]
 
 
 class ImageUrl(Shape):
@@ -22,10 +27,33 @@ class ContentPart(Shape):
     image_url: ImageUrl | str | None = None
 
 
+class FunctionCall(Shape):
+    name: str
+    arguments: str = ""
+
+
+class ClientCall(Shape):
+    id: str = Field(min_length=1, max_length=200)
+    type: Literal["function"] = "function"
+    function: FunctionCall
+
+
 class ChatMessage(Shape):
     role: Literal["system", "developer", "user", "assistant", "tool", "function"]
     content: str | list[ContentPart] | None = None
-    tool_calls: list[JsonValue] | None = None
+    tool_calls: list[ClientCall] | None = None
+    tool_call_id: str | None = None
+
+
+class Function(Shape):
+    name: str = Field(pattern="^[A-Za-z0-9_-]{1,64}$")
+    description: str | None = None
+    parameters: dict[str, JsonValue] | None = None
+
+
+class ClientTool(Shape):
+    type: Literal["function"] = "function"
+    function: Function
 
 
 class StreamOptions(Shape):
@@ -52,8 +80,24 @@ class CompletionRequest(Shape):
     max_completion_tokens: StrictInt | None = None
     response_format: ResponseFormat | None = None
     n: StrictInt | None = Field(default=None, ge=1, le=1)
-    # The agent calls its own tools, and never the client's.
-    tool_choice: Literal["auto", "none"] | None = None
+    temperature: float | None = Field(default=None, ge=0, le=2)
+    top_p: float | None = Field(default=None, ge=0, le=1)
+    presence_penalty: Penalty | None = None
+    frequency_penalty: Penalty | None = None
+    seed: StrictInt | None = Field(default=None, ge=-(2**63), lt=2**63)
+    stop: Stop | Annotated[list[Stop], Field(max_length=16)] | None = None
+    tools: list[ClientTool] | None = Field(default=None, max_length=128)
+    tool_choice: Literal["auto", "none", "required"] | ClientTool | None = None
+    parallel_tool_calls: StrictBool | None = None
+    # These are refused unless they are empty.
+    logprobs: StrictBool | None = None
+    logit_bias: dict[str, JsonValue] | None = None
+    functions: list[JsonValue] | None = None
+    audio: dict[str, JsonValue] | None = None
+
+    @property
+    def stops(self) -> list[str]:
+        return list(filter(None, [self.stop] if isinstance(self.stop, str) else self.stop or ()))
 
 
 class CachedTokens(Shape):
@@ -71,7 +115,8 @@ class CompletionUsage(Shape):
 
 class AssistantMessage(Shape):
     role: Literal["assistant"] = "assistant"
-    content: str
+    content: str | None
+    tool_calls: list[ClientCall] | None = None
     refusal: None = None
 
 

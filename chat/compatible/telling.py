@@ -1,12 +1,16 @@
 """A run's events as text that can only grow, which is all that OpenAI's stream can carry."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from django.utils.translation import gettext as _
+from pydantic import JsonValue
+from pydantic_core import to_json
 
 from chat.compatible.briefing import SOLO_MODES
-from chat.compatible.schemas import FinishReason
+from chat.compatible.schemas import ClientCall, FinishReason, FunctionCall
+from chat.compatible.stopping import Stopper, before_stop
 from chat.errors import Refusal
 from chat.protocol import (
     FinalAnswer,
@@ -22,8 +26,21 @@ from chat.protocol import (
 )
 from chat.protocol.board import BoardSpeech
 
-Delta = dict[str, str]
+Delta = dict[str, JsonValue]
+OWN_CALL = re.compile(r"model-\d+/tool-\d+")
 GAP = "\n\n"
+
+
+def for_client(call: ToolCall) -> ClientCall:
+    given = call.arguments
+    arguments = given if isinstance(given, str) else to_json(given).decode()
+    return ClientCall(id=call.call_id, function=FunctionCall(name=call.name, arguments=arguments))
+
+
+def name_of(source: Source) -> str:
+    if source.page:
+        return _("%(name)s, page %(page)s") % {"name": source.title, "page": source.page}
+    return f"<{source.url}>"
 
 
 @dataclass
@@ -31,6 +48,7 @@ class Turn:
     """One reply of the model. A new attempt is sent on once it has caught up with the old."""
 
     path: str = ""
+    stopper: Stopper = field(default_factory=Stopper)
     attempt: int = 0
     sent: list[str] = field(default_factory=list)
     # What the present attempt has yet to say again.
@@ -45,7 +63,7 @@ class Turn:
         self.owed = self.owed[len(again) :]
         if fresh := token.text[len(again) :]:
             self.sent.append(fresh)
-        return fresh
+        return self.stopper.feed(fresh)
 
     def close(self) -> str:
         if self.owed.strip():
@@ -59,6 +77,11 @@ class Teller:
 
     live: bool = True
     cites: bool = True
+    stops: Sequence[str] = ()
+    # The names of the client's tools, and whether it takes several calls at once.
+    theirs: Collection[str] = ()
+    parallel: bool = True
+    calls: list[ClientCall] = field(default_factory=list)
     turn: Turn = field(default_factory=Turn)
     sources: dict[int, Source] = field(default_factory=dict)
     limit: str = ""
@@ -75,6 +98,9 @@ class Teller:
                 yield from self.write(path, event)
             case Thinking(text=text) if is_own:
                 yield {"reasoning_content": text}
+            case ToolCall(name=name) if name in self.theirs and OWN_CALL.fullmatch(path):
+                if self.parallel or not self.calls:
+                    self.calls.append(for_client(event))
             case ToolCall(name=name):
                 yield {"reasoning_content": f"{GAP}`{name}`{GAP}"}
             case BoardSpeech(name=name, text=text, absent=False):
@@ -93,29 +119,38 @@ class Teller:
         if path != self.turn.path:
             if not token.text:
                 return
-            gap, self.turn = GAP if self.turn.close() else "", Turn(path)
-        if text := self.turn.news(token):
-            yield {"content": gap + text}
+            gap = self.turn.stopper.held + GAP if self.turn.close() else ""
+            self.turn = Turn(path, Stopper(self.stops))
+        if text := gap + self.turn.news(token):
+            yield {"content": text}
 
     def conclude(self, final: FinalAnswer) -> Iterator[Delta]:
         if final.outcome == "empty_fallback":
             raise Refusal("empty_fallback")
         if final.outcome == "budget" and final.text == self.limit:
             raise Refusal("budget", self.limit)
-        self.answer = final.text + self.references(final.text)
-        sent = self.turn.close()
+        # The run's own record of its answer ends in the calls.
+        whole = final.text.partition("<tool_use>")[0] if self.calls else final.text
+        text = before_stop(whole, self.stops)
+        self.answer = text + self.references(text)
+        sent = before_stop(self.turn.close(), self.stops).removesuffix(self.turn.stopper.held)
         if self.answer.lstrip().startswith(sent.strip()):
             rest = self.answer.lstrip()[len(sent.lstrip()) :] if sent else self.answer
         else:
-            rest = GAP + self.answer
-        self.reason = "stop" if final.outcome == "success" else "length"
+            rest = self.turn.stopper.held + (self.answer and GAP + self.answer)
+        if self.calls and final.outcome == "success":
+            self.reason = "tool_calls"
+        else:
+            self.reason = "stop" if final.outcome == "success" or text != whole else "length"
         if rest:
             yield {"content": rest}
+        for index, call in enumerate(self.calls):
+            yield {"tool_calls": [{"index": index, **call.model_dump()}]}
 
     def references(self, answer: str) -> str:
         """Without the portal, a number in brackets would lead nowhere."""
         cited = [
-            f"- [{n}] <{each.url}>"
+            f"- [{n}] {name_of(each)}"
             for n, each in sorted(self.sources.items())
             if f"[{n}]" in answer
         ]

@@ -3,6 +3,7 @@
 import binascii
 import hashlib
 import mimetypes
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
@@ -13,7 +14,14 @@ from pydantic import JsonValue
 from pydantic_core import to_json
 
 from chat.compatible.prompts import compatible_prompt
-from chat.compatible.schemas import ChatMessage, CompletionRequest, ContentPart
+from chat.compatible.schemas import (
+    ChatMessage,
+    ClientCall,
+    ClientTool,
+    CompletionRequest,
+    ContentPart,
+    Function,
+)
 from chat.engine.quoting import put, tagged
 from chat.errors import Refusal
 from chat.protocol import Shape
@@ -21,6 +29,8 @@ from chat.runs.history import IMAGES_KEPT
 
 MOST_CHARACTERS = 2**21
 INSTRUCTING = ("system", "developer")
+SAMPLING = {"temperature", "top_p", "presence_penalty", "frequency_penalty", "seed"}
+UNSUPPORTED = ("logprobs", "logit_bias", "functions", "audio")
 
 
 class Picture(Shape):
@@ -36,16 +46,23 @@ class Turn(Shape):
     pictures: list[Picture] = []
     # Whether the user wrote all of it.
     own: bool = False
+    # Of the client's tools, each with its result.
+    calls: list[tuple[ClientCall, str]] = []
 
 
 class Transcript(Shape):
-    """The last turn is the question."""
+    """The last turn is the question. `work` is what the client's tools have done about it."""
 
     instructions: str
     turns: list[Turn]
     max_output: int | None
     wants_json: bool
     json_schema: dict[str, JsonValue] | None
+    work: list[Turn] = []
+    tools: list[Function] = []
+    # `auto`, `required` or a tool's name.
+    tool_choice: str = "auto"
+    sampling: dict[str, int | float] = {}
 
 
 @dataclass
@@ -88,9 +105,13 @@ def images_of(message: ChatMessage) -> list[ContentPart]:
     return [part for part in parts_of(message) if shown and part.type == "image_url"]
 
 
+def words_of(message: ChatMessage) -> str:
+    return put(*(part.text or part.refusal for part in parts_of(message)))
+
+
 def text_of(message: ChatMessage) -> str:
-    """A tool that the client ran is not one of the agent's, so it is told of as text."""
-    text = put(*(part.text or part.refusal for part in parts_of(message)))
+    """A call of a tool that is no longer offered, or a result without its call, becomes text."""
+    text = words_of(message)
     if message.role in ("tool", "function"):
         return tagged("client_result", text)
     calls = (tagged("client_call", to_json(each).decode()) for each in message.tool_calls or ())
@@ -110,15 +131,52 @@ def turns_of(messages: list[ChatMessage], album: Album) -> Iterator[Turn]:
         )
 
 
+def turns_with_calls(messages: list[ChatMessage], album: Album) -> Iterator[Turn]:
+    """A provider refuses a call that is not directly followed by its result."""
+    plain, waiting = list[ChatMessage](), deque(messages)
+    while waiting:
+        if not ((message := waiting.popleft()).role == "assistant" and message.tool_calls):
+            plain.append(message)
+            continue
+        yield from turns_of(plain, album)
+        plain, results = [], dict[str | None, str]()
+        while waiting and waiting[0].role == "tool":
+            answer = waiting.popleft()
+            results[answer.tool_call_id] = words_of(answer)
+            if images := images_of(answer):
+                plain.append(answer.model_copy(update={"content": images}))
+        calls = [(each, results.get(each.id, "[No result.]")) for each in message.tool_calls]
+        yield Turn(role="assistant", text=words_of(message), calls=calls)
+    yield from turns_of(plain, album)
+
+
+def tools_of(asked: CompletionRequest) -> tuple[list[Function], str]:
+    """Those that the model may call, and the choice among them."""
+    tools, choice = {t.function.name: t.function for t in asked.tools or ()}, asked.tool_choice
+    if isinstance(choice, ClientTool):
+        tools = {name: each for name, each in tools.items() if name == choice.function.name}
+    elif choice != "required":
+        return [] if choice == "none" else list(tools.values()), "auto"
+    if not tools:
+        raise Refusal("invalid_request", _("tool_choice asks for a tool that is not in tools."))
+    return list(tools.values()), next(iter(tools)) if len(tools) == 1 else "required"
+
+
 def transcribe(asked: CompletionRequest, owner_id: int) -> tuple[Transcript, dict[Picture, bytes]]:
+    if unsupported := ", ".join(name for name in UNSUPPORTED if getattr(asked, name)):
+        raise Refusal("invalid_request", _("An agent cannot honour %s.") % unsupported)
     spoken = [each for each in asked.messages if each.role not in INSTRUCTING]
     instructions = put(*(text_of(each) for each in asked.messages if each.role in INSTRUCTING))
     album = Album(owner_id, sum(len(images_of(each)) for each in spoken))
-    if not (turns := list(turns_of(spoken, album))):
+    tools, choice = tools_of(asked)
+    turns, work = list((turns_with_calls if tools else turns_of)(spoken, album)), list[Turn]()
+    while turns and turns[-1].calls:
+        work.append(turns.pop())
+    if not turns:
         raise Refusal("invalid_request", _("The message is empty."))
     if turns[-1].role == "assistant":
         turns.append(Turn(role="user", text=compatible_prompt("continue")))
-    if len(instructions) + sum(len(turn.text) for turn in turns) > MOST_CHARACTERS:
+    if sum(len(text_of(each)) for each in asked.messages) + len(to_json(tools)) > MOST_CHARACTERS:
         raise Refusal("too_large")
     form, most = asked.response_format, asked.max_completion_tokens or asked.max_tokens or 0
     transcript = Transcript(
@@ -127,5 +185,9 @@ def transcribe(asked: CompletionRequest, owner_id: int) -> tuple[Transcript, dic
         max_output=most if most > 0 else None,
         wants_json=bool(form and form.type != "text"),
         json_schema=form.json_schema.wanted if form and form.json_schema else None,
+        work=work[::-1],
+        tools=tools,
+        tool_choice=choice,
+        sampling=asked.model_dump(include=SAMPLING, exclude_none=True),
     )
     return transcript, album.contents

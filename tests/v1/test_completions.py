@@ -124,6 +124,40 @@ def test_length_and_format_are_passed_on(client, model, stream):
     assert json.loads(said(ask(client, "Count", stream, response_format=form))[0]) == {"n": 1}
 
 
+def test_sampling_reaches_the_model_unless_it_is_refused_and_stop_ends_the_answer(client, model):
+    sampling = {"temperature": 0, "top_p": 0.5, "seed": 7}
+    done = ask(client, script(reject=["top_p"], say="A\nEND B"), stop="\nEND", **sampling)
+    assert said(done) == ("A", "stop")
+    assert [model.requests()[-1].get(name) for name in sampling] == [0, None, 7]
+
+
+@pytest.mark.parametrize(("stream", "mode"), [(False, "chat"), (True, "react")])
+def test_the_clients_tools_are_called_and_their_results_come_back(client, model, stream, mode):
+    # It has the name of one of the agent's own.
+    function = {"name": "read_file", "parameters": {"type": "object"}}
+    asked = {"model": f"agentkit/{mode}", "tools": [{"type": "function", "function": function}]}
+    own = [[SUM]] if mode == "react" else []
+    question = script(steps=[*own, [call("read_file", name=each) for each in "甲乙"]])
+    first = ask(client, question, stream, **asked).choices[0]
+    calls = first.message.tool_calls
+    assert (first.finish_reason, first.message.content or "") == ("tool_calls", "")
+    assert [json.loads(each.function.arguments)["name"] for each in calls] == ["甲", "乙"]
+    offered = [each["function"] for each in model.requests()[-1]["tools"]]
+    assert [each for each in offered if each["name"] == "read_file"] == [function]
+
+    history = [
+        {"role": "user", "content": "Read"},
+        {"role": "assistant", "tool_calls": [each.model_dump() for each in calls]},
+        {"role": "tool", "tool_call_id": calls[0].id, "content": "Found"},
+    ]
+    assert said(ask(client, history, stream, **asked)) == (words(20), "stop")
+    assert sent(model.requests()[-1], "tool") == ["Found", "[No result.]"]
+    forced = ask(client, [*history, history[0]], stream, tool_choice="required", **asked)
+    assert forced.choices[0].message.tool_calls[0].function.name == "read_file"
+    request = model.requests()[-1]
+    assert (len(request["tools"]), sent(request, "tool")[0]) == (1, "Found")
+
+
 def test_a_call_that_needs_approval_is_denied(client, model):
     ask(client, script(steps=[[call("delete_file", path="a")]]))
     assert "denied" in sent(model.requests()[-1], "tool")[0]
@@ -160,6 +194,8 @@ def test_a_failure_has_its_status_and_is_not_retried(client, model, stream):
         ({"model": "agentkit/task"}, 404),
         ({"model": "agentkit/react:unlisted"}, 400),
         ({"n": 2}, 400),
+        ({"logprobs": True}, 400),
+        ({"model": "agentkit/board", "tools": [{"function": {"name": "clock"}}]}, 400),
         ({"tool_choice": "required"}, 400),
         ({"messages": [{"role": "system", "content": "a"}]}, 400),
         ({"messages": [{"role": "user", "content": "a\0"}]}, 400),

@@ -18,8 +18,8 @@ from chat.runs.log import Row
 from chat.runs.starting import Started
 
 
-def streamed(*events):
-    teller = Teller()
+def streamed(*events, **given):
+    teller = Teller(**given)
     return "".join(each.get("content", "") for event in events for each in teller.tell(*event))
 
 
@@ -39,6 +39,17 @@ def test_a_stream_that_ends_well_is_the_answer_whatever_was_attempted(attempts):
     else:
         with pytest.raises(Refusal, match="provider_cut"):
             streamed(*tokens, ("", FinalAnswer(text=answer)))
+
+
+@settings(derandomize=True, deadline=None)
+@given(*[st.lists(st.text("abc", min_size=1, max_size=3), min_size=1, max_size=6)] * 2)
+def test_a_stop_sequence_ends_the_text_however_it_is_split(pieces, stops):
+    answer = "".join(pieces)
+    starts = (answer[:end] for end in range(len(answer) + 1))
+    written = next((each for each in starts if each.endswith(tuple(stops))), None)
+    expected = answer if written is None else min(map(written.removesuffix, stops), key=len)
+    tokens = [("model-1", Token(text=text, attempt=1)) for text in pieces]
+    assert streamed(*tokens, ("", FinalAnswer(text=answer)), stops=stops) == expected
 
 
 def test_turns_are_set_apart_and_cited_sources_follow():
@@ -66,7 +77,7 @@ async def test_a_silence_is_broken_and_a_late_failure_is_told(monkeypatch, strea
     monkeypatch.setattr(replying, "abandon", lambda run_id: None)
     monkeypatch.setattr(replying.hub, "follow", follow)
     asked = CompletionRequest(model="m", messages=[{"role": "user"}], stream=stream)
-    call = SimpleNamespace(asked=asked, transcript=SimpleNamespace(wants_json=False))
+    call = SimpleNamespace(asked=asked, transcript=SimpleNamespace(wants_json=False, tools=[]))
     first, last = [piece async for piece in await replying.Reply(call).response()]
     assert first.endswith(sign)
     assert json.loads(last.removeprefix(b"data: "))["error"]["code"] == "provider_stalled"
