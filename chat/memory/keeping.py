@@ -29,6 +29,10 @@ def instructions_of(owner_id: int) -> str:
     return found.first() or ""
 
 
+def everything_of(owner_id: int) -> list[str]:
+    return [instructions_of(owner_id), *memories_of(owner_id).values_list("text", flat=True)]
+
+
 @transaction.atomic
 def add(owner_id: int, text: str) -> Memory:
     """The same text is kept once, so it does no harm to repeat this."""

@@ -26,8 +26,9 @@ async def strange_text(arguments: dict[str, object], exposure: Exposure) -> bool
 
 
 reader = partial(Tool, effect="read", core=True, reads=("untrusted",), wary=strange_address)
-WEB_SEARCH = reader("chat.web.tools.web_search", vouches=True)
-BAIDU_SEARCH = reader("chat.web.tools.baidu_search", vouches=True)
+searcher = partial(reader, vouches=True, wary=on_first_use("chat.web.queries.gives_away"))
+WEB_SEARCH = searcher("chat.web.tools.web_search")
+BAIDU_SEARCH = searcher("chat.web.tools.baidu_search")
 WEB_CRAWL = reader("chat.web.tools.web_crawl", seconds=180)
 
 # They ask for themselves before a form is sent, and keep their own record of what was done.
