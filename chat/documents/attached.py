@@ -33,6 +33,8 @@ from chat.tools.workspace import Workspace
 # For all the files of one message together.
 PROMPT_TOKENS = 8000
 OPENING_TOKENS = 200
+# The characters around a page that say which it is, besides its document's name.
+LABEL = 110
 # Any other file that is not text, such as an archive, may well be meant for a tool.
 MEANT_TO_BE_READ = (".doc", ".docx", ".ppt", ".pptx", ".rtf", ".odt", ".odp", ".pages", ".epub")
 
@@ -56,7 +58,8 @@ async def receive(run: Run, scope: Scope, file: FileInfo) -> str:
         await warn(scope, message % {"name": file.name, "pages": ranges(document.scanned)})
     model = await store.insist(catalog.resolve, run.model, any_id=run.from_environment)
     room = min(PROMPT_TOKENS, model.prompt_room // 3) // len(run.attachments)
-    text, last = await store.insist(pages_from, document, 1, room * 3)
+    pages, last = await store.insist(pages_from, document, 1, room * 3)
+    text = "\n\n".join(marked(*page) for page in pages.items())
     about = {"name": file.name, "pages": document.pages, "scanned": ranges(document.scanned)}
     if last == document.pages and estimate_tokens(text.encode()) <= room:
         return tagged("document", text, **about)
@@ -100,16 +103,16 @@ def version(conversation_id: str, name: str, digest: str, size: int) -> Document
     )
 
 
-def pages_from(document: Document, first: int, characters: int) -> tuple[str, int]:
+def pages_from(document: Document, first: int, characters: int) -> tuple[dict[int, str], int]:
     """As many whole pages as fit, and at least one, with the number of the last."""
     passages = Passage.objects.filter(document=document, page__gte=first).order_by("position")
-    taken = list[str]()
+    taken = dict[int, str]()
     for number, text in joined(passages.values_list("page", "text").iterator(50)):
-        characters -= len(page := marked(number, text))
+        characters -= len(text) + len(document.name) + LABEL
         if taken and characters < 0:
-            return "\n\n".join(taken), number - 1
-        taken.append(page)
-    return "\n\n".join(taken), document.pages
+            return taken, number - 1
+        taken[number] = text
+    return taken, document.pages
 
 
 def joined(passages: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:

@@ -9,28 +9,29 @@ from django.db.models import Q
 from pydantic import Field
 
 from chat.documents import attached
+from chat.documents.citing import Quote, cited
 from chat.documents.equipping import READS, collections_in, loans_of
 from chat.documents.models import Collection, Document
 from chat.documents.searching import search
 from chat.durable import Scope
 from chat.engine.agent import Agent
-from chat.engine.quoting import shorten, tagged
+from chat.engine.quoting import shorten
 from chat.llm.messages import estimate_tokens
 from chat.models import Run
 from chat.protocol import ToolCall, ToolResult
 from chat.protocol.team import Fallback
 from chat.runs import store
-from chat.tools.tool import ToolError, Use
+from chat.tools.tool import Output, ToolError, Use
 from chat.tools.workspace import NoSuchFile
 
-PASSAGES, RESULT_TOKENS, LISTED = 8, 2400, 30
+PASSAGES, RESULT_TOKENS, TAG_TOKENS, LISTED = 8, 2400, 18, 30
 
 Name = Annotated[str, Field(max_length=1000)]
 
 
 async def search_documents(
     use: Use, query: Annotated[str, Field(min_length=1)], document: Name = ""
-) -> str:
+) -> Output:
     """Find passages in the user's documents, with their pages. Use words that the text is likely
     to hold, in its language. `document` limits the search to one."""
     if document:
@@ -40,14 +41,18 @@ async def search_documents(
     return await result_of(use.scope, use.agent, query, collections, own)
 
 
-async def read_document(use: Use, document: Name, page: Annotated[int, Field(ge=1)] = 1) -> str:
+async def read_document(use: Use, document: Name, page: Annotated[int, Field(ge=1)] = 1) -> Output:
     """Read a PDF, Word, PowerPoint or text document from `page` on, a few pages at a time."""
     found = await find(use, document)
     if page > found.pages:
         raise ToolError(f"{found} has {found.pages} pages.")
-    text, last = await store.insist(attached.pages_from, found, page, use.agent.workspace.page_size)
+    pages, last = await store.insist(
+        attached.pages_from, found, page, use.agent.workspace.page_size
+    )
     more = f" For more, call read_document with page {last + 1}." if last < found.pages else ""
-    return f"{text}\n[Pages {page} to {last} of {found.pages}.{more}]"
+    note = f"[Pages {page} to {last} of {found.pages}.{more}]"
+    quotes = [Quote(found, *each) for each in pages.items()]
+    return await cited(use.principal, quotes, note) if quotes else Output(note)
 
 
 async def recorded_search(
@@ -55,10 +60,16 @@ async def recorded_search(
 ) -> str:
     """It is logged like a call, so the user sees what the model saw, and it counts as exposure."""
     if (result := scope.recall(ToolResult)) is None:
-        content = await result_of(scope, agent, query, collections)
+        found = await result_of(scope, agent, query, collections)
         arguments = {"query": shorten(query, 100)}
         call = ToolCall(call_id=scope.path, name=search_documents.__name__, arguments=arguments)
-        result = ToolResult(call_id=scope.path, ok=True, content=content, reads=list(READS))
+        result = ToolResult(
+            call_id=scope.path,
+            ok=True,
+            content=found.text,
+            sources=list(found.sources),
+            reads=list(READS),
+        )
         await scope.record(result, [(scope.path, call), (scope.path, result)])
     return result.content
 
@@ -69,7 +80,7 @@ async def result_of(
     query: str,
     collections: Sequence[Collection],
     own: Sequence[Document] = (),
-) -> str:
+) -> Output:
     documents = Document.objects.filter(
         Q(collection__in=collections) | Q(pk__in=[document.pk for document in own])
     )
@@ -77,15 +88,15 @@ async def result_of(
     found = await search(agent.gateway, scope.path, documents, query, PASSAGES, unembedded)
     if shortfall := " ".join(found.shortfalls):
         await scope.announce("shortfall", Fallback(code="lesser_search", message=shortfall))
-    room, parts = min(RESULT_TOKENS, agent.model.prompt_room // 4), list[str]()
+    room, quotes = min(RESULT_TOKENS, agent.model.prompt_room // 4), list[Quote]()
     for passage in found.passages:
-        part = tagged("passage", passage.text, document=passage.document, page=passage.page)
-        room -= estimate_tokens(part.encode())
-        if room >= 0 or not parts:
-            parts.append(part)
-    if not parts:
-        parts = [f"Nothing matches. Try other words. {await listing(collections, own)}"]
-    return "\n".join([*parts, shortfall]).strip()
+        room -= estimate_tokens(f"{passage.document}{passage.text}".encode()) + TAG_TOKENS
+        if room >= 0 or not quotes:
+            quotes.append(Quote(passage.document, passage.page, passage.text))
+    if quotes:
+        return await cited(agent.principal, quotes, shortfall)
+    known = await listing(collections, own)
+    return Output(f"Nothing matches. Try other words. {known}\n{shortfall}".strip())
 
 
 async def conversation_of(use: Use) -> str | None:

@@ -33,7 +33,7 @@ def test_a_long_document_is_searched_and_read_by_page(api, model):
     assert "search_documents" in [tool["function"]["name"] for tool in first["tools"]]
     found, pages, beyond, unknown = results(run)
     assert found.startswith('<passage document="diary.txt" page="31">')
-    assert pages.startswith("[Page 31]\nDay 31.") and "zookeeper" in pages and "For more" in pages
+    assert 'page="31">\n[1] Day 31.' in pages and "zookeeper" in pages and "For more" in pages
     assert "has 40 pages" in beyond and "include: diary.txt" in unknown
     assert run.data("tool_result")[0]["reads"] == ["private", "untrusted"]
 

@@ -50,6 +50,14 @@ def test_chats_and_experts_draw_on_their_own_collections_alone(api, other, model
     assert len({sent(request, "system")[0] for request in model.requests()}) == 1
     searched, read = run.data("tool_result")
     assert searched["reads"] == ["private", "untrusted"] and "opens at eight" in read["content"]
+    (page,) = read["sources"]
+    assert (page["title"], page["page"], page["quote"]) == (
+        "rules.txt",
+        3,
+        "The café opens at eight.",
+    )
+    assert f"[{page['number']}] The café" in read["content"]
+    assert api.get(page["url"]).content == RULES
     assert "no readable document" in api.ask(reading).data("tool_result")[0]["content"]
 
     assert api.patch("/api/experts/legal", json=chosen).json()["collections"] == [shelf.id]

@@ -1,15 +1,18 @@
 /** One collection: its documents with how far each is indexed, and a search to try it out. */
 
-import { ChevronLeft, RefreshCw, Upload } from "icons";
+import { ChevronLeft, Pencil, RefreshCw, SquarePen, Upload } from "icons";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { ignoreFailure, onApiError, request } from "../api.js";
+import { focusComposer } from "../composer/focus.js";
 import { html } from "../html.js";
 import { gettext } from "../i18n.js";
 import { Note } from "../run/notices.js";
+import { blank, navigate } from "../store/chats.js";
 import { sizeRefusal } from "../store/draft.js";
 import { Field, onSubmit, useAttempt } from "../ui/form.js";
 import { Icon, IconButton } from "../ui/icon.js";
 import { DeleteButton, isIndexing, Row } from "./row.js";
+import { NoteForm } from "./note.js";
 import { Preview } from "./preview.js";
 import { Search } from "./search.js";
 import { loadCollections } from "./store.js";
@@ -50,16 +53,19 @@ function useUploads(url, refresh) {
     const refused = onApiError(({ message }) => `${file.name}: ${message}`);
     return request("POST", `${url}/documents`, form).then(() => "", refused);
   }
-  /** @param {File[]} files */
+  /** Whether all were taken. @param {File[]} files */
   async function upload(files) {
+    let taken = true;
     setRefusals([]);
     setWaiting((count) => count + files.length);
     for (const file of files) {
       const refusal = sizeRefusal(file) || (await send(file));
       if (refusal) setRefusals((others) => [...others, refusal]);
+      taken &&= !refusal;
       await refresh().catch(ignoreFailure);
       setWaiting((count) => count - 1);
     }
+    return taken;
   }
   return { upload, waiting, refusals };
 }
@@ -72,7 +78,8 @@ export function Collection({ collection, onClose }) {
   const { upload, waiting, refusals } = useUploads(url, refresh);
   const { attempt, problem } = useAttempt();
   const [name, setName] = useState(collection.name);
-  const [shown, setShown] = useState(/** @type {{id: string, name: string} | null} */ (null));
+  const [isWriting, setWriting] = useState(false);
+  const [shown, setShown] = useState(/** @type {{id: string, name: string, page?: number} | null} */ (null));
   const element = useRef(/** @type {HTMLElement | null} */ (null));
   const picker = useRef(/** @type {HTMLInputElement | null} */ (null));
   useLayoutEffect(() => element.current?.focus(), [shown, documents.length]);
@@ -91,6 +98,11 @@ export function Collection({ collection, onClose }) {
     event.preventDefault();
     upload([...(event.dataTransfer?.files ?? [])]);
   }
+  function ask() {
+    navigate(null);
+    blank.draft.choose({ collections: [collection.id] });
+    focusComposer();
+  }
   const canGoFurther = documents.some(
     (each) => ["words_only", "interrupted"].includes(each.status) || each.problem === "too_slow",
   );
@@ -98,7 +110,7 @@ export function Collection({ collection, onClose }) {
   return html`<div class="library" tabindex="-1" ref=${element} onDrop=${drop}
     onDragOver=${(/** @type {Event} */ event) => event.preventDefault()}>
     ${shown &&
-    html`<${Preview} url="${url}/documents/${shown.id}" name=${shown.name}>
+    html`<${Preview} url="${url}/documents/${shown.id}" name=${shown.name} page=${shown.page}>
       <button class="button" onClick=${() => setShown(null)}>${gettext("Back")}</button>
     <//>`}
     <div class="library" hidden=${Boolean(shown)}>
@@ -115,12 +127,22 @@ export function Collection({ collection, onClose }) {
         <button class="button primary" onClick=${() => picker.current?.click()}>
           <${Icon} of=${Upload} />${waiting ? gettext("Uploading…") : gettext("Add files")}
         </button>
+        <button class="button" onClick=${() => setWriting(true)}>
+          <${Icon} of=${Pencil} />${gettext("Write a note")}
+        </button>
+        ${documents.length > 0 &&
+        html`<button class="button" onClick=${ask}>
+          <${Icon} of=${SquarePen} />${gettext("Ask about these")}
+        </button>`}
         ${canGoFurther &&
         html`<button class="button" onClick=${() => change("POST", "/index")}>
           <${Icon} of=${RefreshCw} />${gettext("Finish indexing")}
         </button>`}
         <small>${gettext("PDF, Word, PowerPoint or text. You can also drop them here.")}</small>
       </div>
+      ${isWriting &&
+      html`<${NoteForm} onSave=${(/** @type {File} */ file) => upload([file])}
+        onClose=${() => setWriting(false)} />`}
       ${problem}
       <div role="alert">${refusals.map((text) => html`<${Note} warning text=${text} />`)}</div>
       ${documents.length > 0 && html`<${Search} key=${documents.length} url=${url} onShow=${setShown} />`}

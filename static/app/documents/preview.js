@@ -11,12 +11,12 @@ import { isPicture } from "./entry.js";
 /** @import {ComponentChildren} from "preact" */
 /** @import {FileText} from "../types.js" */
 
-/** `children` are further buttons.
- * @param {{url: string, name: string, children?: ComponentChildren}} props */
-export function Preview({ url, name, children }) {
+/** It opens at `page`. `children` are further buttons.
+ * @param {{url: string, name: string, page?: number, children?: ComponentChildren}} props */
+export function Preview({ url, name, page = 1, children }) {
   return html`
     <div class="file-preview" tabindex="0" role="group" aria-label=${gettext("Preview")}>
-      <${Content} url=${url} name=${name} />
+      <${Content} url=${url} name=${name} page=${page} />
     </div>
     <footer>
       ${children}
@@ -27,9 +27,20 @@ export function Preview({ url, name, children }) {
   `;
 }
 
-/** @param {{url: string, name: string}} props */
-function Content({ url, name }) {
-  const suffix = name.toLowerCase().split(".").at(-1) ?? "";
+/** @param {string} name */
+const suffixOf = (name) => name.toLowerCase().split(".").at(-1) ?? "";
+
+/** Text from the file of that name. @param {{name: string, text: string}} props */
+export function Text({ name, text }) {
+  const suffix = suffixOf(name);
+  if (["md", "markdown", "docx", "pptx"].includes(suffix)) return html`<${Markdown} text=${text} />`;
+  if (["txt", "log", "pdf"].includes(suffix)) return html`<p class="plain">${text}</p>`;
+  return html`<div class="markdown"><${CodeBlock} code=${text} language=${suffix} /></div>`;
+}
+
+/** @param {{url: string, name: string, page: number}} props */
+function Content({ url, name, page }) {
+  const suffix = suffixOf(name);
   const inline = `${url}?view=inline`;
   if (isPicture(name)) return html`<img src=${inline} alt=${name} />`;
   if (["html", "htm"].includes(suffix)) {
@@ -40,20 +51,20 @@ function Content({ url, name }) {
   }
   // Phones have no viewer, and get its text.
   if (suffix === "pdf" && navigator.pdfViewerEnabled) {
-    return html`<iframe src="${inline}#navpanes=0&view=FitH" title=${name} />`;
+    return html`<iframe src="${inline}#page=${page}&navpanes=0&view=FitH" title=${name} />`;
   }
 
-  /** @param {string} text */
-  function drawPage(text) {
-    if (["md", "markdown", "docx", "pptx"].includes(suffix)) return html`<${Markdown} text=${text} />`;
-    if (["txt", "log", "pdf"].includes(suffix)) return html`<p class="plain">${text}</p>`;
-    return html`<div class="markdown"><${CodeBlock} code=${text} language=${suffix} /></div>`;
-  }
+  /** @param {HTMLElement | null} section */
+  const reveal = (section) => section?.scrollIntoView();
   /** @param {FileText} text */
   const draw = ({ pages = [], rows = [], truncated }) => html`
     ${truncated && html`<${Note} text=${gettext("This is only the beginning of the file.")} />`}
     ${rows.length > 0 && html`<${Rows} rows=${rows} />`}
-    ${pages.map((text) => html`<section>${drawPage(text)}</section>`)}
+    ${pages.map(
+      (text, index) => html`<section ref=${index > 0 && index === page - 1 ? reveal : undefined}>
+        <${Text} name=${name} text=${text} />
+      </section>`,
+    )}
   `;
   return html`<${Fetched} url="${url}?view=text" draw=${draw} />`;
 }

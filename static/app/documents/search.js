@@ -8,7 +8,7 @@ import { Field, onSubmit, useAttempt } from "../ui/form.js";
 /** @import {FoundPassages} from "../types.js" */
 
 /** Shows what an agent would find.
- * @param {{url: string, onShow: (document: {id: string, name: string}) => void}} props */
+ * @param {{url: string, onShow: (document: {id: string, name: string, page: number}) => void}} props */
 export function Search({ url, onShow }) {
   const [q, setQuery] = useState("");
   const [found, setFound] = useState(/** @type {FoundPassages | null} */ (null));
@@ -33,7 +33,7 @@ export function Search({ url, onShow }) {
       ${found?.results.length === 0 && html`<p class="muted">${gettext("Nothing matches.")}</p>`}
       ${found?.results.map(
         ({ document_id: id, name, page, text }) => html`<blockquote>
-          <button class="button quiet" onClick=${() => onShow({ id, name })}>
+          <button class="button quiet" onClick=${() => onShow({ id, name, page })}>
             ${interpolate(gettext("%(name)s, page %(page)s"), { name, page })}
           </button>
           <p>${text.trim()}</p>

@@ -1,6 +1,7 @@
 import { computed } from "@preact/signals";
 import { createContext, h } from "preact";
 import { useContext } from "preact/hooks";
+import { pageName, showCited } from "../documents/entry.js";
 import { gettext } from "../i18n.js";
 import { gather, hostOf, isInvented, numbersIn, sourceAt } from "./sources.js";
 
@@ -13,10 +14,13 @@ export const OUTWARD = { target: "_blank", rel: "noopener noreferrer" };
 export const Findings = createContext(computed(() => gather([])));
 
 /** @param {Source} source */
-function marker({ url, title, number }) {
-  const name = [title, hostOf(url)].filter(Boolean).join(" · ");
+function marker(source) {
+  const { url, title, number, page } = source;
+  const name = page ? pageName(source) : [title, hostOf(url)].filter(Boolean).join(" · ");
   const attributes = { class: "citation", title: name, "aria-label": `${number}: ${name}` };
-  return h("a", { href: url, ...OUTWARD, ...attributes }, number);
+  return page
+    ? h("button", { onClick: () => showCited(source), ...attributes }, number)
+    : h("a", { href: url, ...OUTWARD, ...attributes }, number);
 }
 
 /** A number that no source has stays as it was written. @param {{mark: string}} props */

@@ -1,3 +1,4 @@
+import { pageName, showCited } from "../documents/entry.js";
 import { html } from "../html.js";
 import { gettext, interpolate, ngettext } from "../i18n.js";
 import { Fold } from "../ui/card.js";
@@ -30,11 +31,20 @@ export function SourceList({ run, cited }) {
 function Pages({ sources }) {
   return html`<ul>
     ${sources.map(
-      ({ number, url, title, excerpt }) => html`<li key=${number}>
-        <span class="citation">${number}</span>
-        <a href=${url} title=${url} ...${OUTWARD}><bdi>${title || url}</bdi></a>
-        <small>${hostOf(url)}${excerpt && ` · ${gettext("search excerpt")}`}</small>
+      (source) => html`<li key=${source.number}>
+        <span class="citation">${source.number}</span>
+        ${source.page ? ofDocument(source) : ofWeb(source)}
       </li>`,
     )}
   </ul>`;
 }
+
+/** @param {Source} source */
+const ofDocument = (source) =>
+  html`<button onClick=${() => showCited(source)}><bdi>${pageName(source)}</bdi></button>`;
+
+/** @param {Source} source */
+const ofWeb = ({ url, title, excerpt }) => html`
+  <a href=${url} title=${url} ...${OUTWARD}><bdi>${title || url}</bdi></a>
+  <small>${hostOf(url)}${excerpt && ` · ${gettext("search excerpt")}`}</small>
+`;

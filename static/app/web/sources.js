@@ -29,13 +29,21 @@ export function gather(messages) {
       found.texts.push(step.result.content);
       for (const source of step.result.sources ?? []) {
         // An imported run's events may hold anything.
-        if (!source.number || !/^https?:\/\//.test(source.url)) continue;
-        const isKnown = source.excerpt && found.sources.has(source.number);
-        if (!isKnown) found.sources.set(source.number, source);
+        if (!source.number || !(source.page || /^https?:\/\//.test(source.url))) continue;
+        found.sources.set(source.number, merged(found.sources.get(source.number), source));
       }
     }
   }
   return found;
+}
+
+/** A page that was opened outranks its excerpt, and what was quoted of a document adds up.
+ * @param {Source | undefined} known @param {Source} next @returns {Source} */
+function merged(known, next) {
+  if (!known) return next;
+  const [before, added] = [known.quote ?? "", next.quote ?? ""];
+  if (next.excerpt || (next.page && before.includes(added))) return known;
+  return added.includes(before) ? next : { ...next, quote: `${before}\n\n${added}` };
 }
 
 /** @param {string} url */
@@ -76,6 +84,8 @@ export function citedIn(found, answer) {
 /** Copied text would otherwise be left with numbers that lead nowhere.
  * @param {string} answer @param {Source[]} cited */
 export function withSources(answer, cited) {
-  const lines = cited.map(({ number, url }) => `[${number}]: ${url}`);
+  const lines = cited.map(({ number, url, title, page }) =>
+    page ? `[${number}] ${title} (${page})` : `[${number}]: ${url}`,
+  );
   return cited.length ? `${answer}\n\n${lines.join("\n")}` : answer;
 }
