@@ -18,6 +18,7 @@ Usage: agentkit COMMAND [--help]
   doctor    Checks the installation, and says how to fix it.
   backup    Saves the database, files and keys in one file.
   restore   Restores a backup.
+  move      Moves the data from SQLite to PostgreSQL.
   migrate   Updates the database. `serve` does that too.
   worker    Executes runs, in an installation with Redis.
   evaluate  Compares one answer, a plain vote and the board.

@@ -172,8 +172,8 @@ SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = HTTPS
 SECURE_SSL_HOST = urlsplit(PUBLIC_URL).netloc
 SECURE_HSTS_SECONDS = 365 * 24 * 3600 * HTTPS
 TRUSTED_PROXIES = env.list("AGENTKIT_TRUSTED_PROXIES", default=[]) or ["127.0.0.1", "::1"] * HTTPS
-# These look for three middleware classes by name, and so miss their subclasses in MIDDLEWARE.
-SILENCED_SYSTEM_CHECKS = ["security.W001", "security.W002", "security.W003"]
+# HSTS for subdomains, and in browsers' preload lists, would bind sites that are not this one.
+SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 if EMAIL_URL := env.str("EMAIL_URL", ""):
     vars().update(env.email_url_config(EMAIL_URL))
 EMAIL_TIMEOUT = 10
