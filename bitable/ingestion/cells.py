@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from itertools import zip_longest
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from django.utils.translation import gettext as _
 
@@ -31,6 +31,14 @@ class Hint:
     digits: int = 0
 
 
+class Merge(NamedTuple):
+    """A cell that is merged down from its first row to its last."""
+
+    column: int
+    first: int
+    last: int
+
+
 @dataclass
 class Sheet:
     name: str
@@ -41,6 +49,7 @@ class Sheet:
     # The records, where the input declares them. Their names are in the row above.
     records: range | None = None
     hints: dict[int, Hint] = field(default_factory=dict)
+    merges: list[Merge] = field(default_factory=list)
     # What was between the cells, if they were text. It suggests a decimal mark.
     delimiter: str = ""
     notes: list[str] = field(default_factory=list)

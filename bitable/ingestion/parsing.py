@@ -10,6 +10,7 @@ from bitable.ingestion.columns import Chooser
 from bitable.ingestion.drafts import Column, Draft
 from bitable.ingestion.header import names_of
 from bitable.ingestion.layout import Layout, lay_out
+from bitable.ingestion.merging import fill_down
 from bitable.ingestion.options import Options
 from bitable.ingestion.shapes import LeftOut, Question
 
@@ -39,16 +40,17 @@ class Parsed:
 def parse(sheet: Sheet, options: Options, usual_names: Sequence[str] = ()) -> Parsed:
     """`usual_names` are for a sheet that has no header."""
     layout = lay_out(sheet, options)
-    cells = [pick(column, layout.records) for column in sheet.columns]
-    for place in padded(sheet, layout):
-        cells[place] = [as_text(cell).rstrip() for cell in cells[place]]
-    used = used_columns(sheet, layout, cells)
+    used = used_columns(sheet, layout)
     names = names_of(
         [sheet.row(index)[used.start : used.stop] for index in layout.headers], len(used)
     )
     if not layout.headers:
         names = [*usual_names[: len(names)], *names[len(usual_names) :]]
     named = dict(zip(used, names, strict=True))
+    merged = fill_down(sheet, layout, named, options)
+    cells = [pick(column, layout.records) for column in sheet.columns]
+    for place in padded(sheet, layout):
+        cells[place] = [as_text(cell).rstrip() for cell in cells[place]]
     places = [place for place in used if options.type_of(named[place]) != "skip"]
     drafts = [Draft(named[at], cells[at], sheet.hints.get(at), options) for at in places]
     rows = [index + sheet.top for index in layout.records] if sheet.top else layout.records
@@ -66,7 +68,7 @@ def parse(sheet: Sheet, options: Options, usual_names: Sequence[str] = ()) -> Pa
         ],
         left_out_count=len(layout.left_out),
         questions=chooser.questions,
-        notes=[*sheet.notes, *overlong(sheet, layout, cells)],
+        notes=[*sheet.notes, *merged, *overlong(sheet, layout, cells)],
         places=places,
         delimiter=sheet.delimiter,
         settled=chooser.settled(),
@@ -85,13 +87,13 @@ def padded(sheet: Sheet, layout: Layout) -> list[int]:
     return [place for place, name in enumerate(names) if as_text(name).endswith("  ")]
 
 
-def used_columns(sheet: Sheet, layout: Layout, cells: Sequence[Sequence[Cell]]) -> range:
+def used_columns(sheet: Sheet, layout: Layout) -> range:
     """All but the empty ones on either side."""
     used = [
         place
         for place, column in enumerate(sheet.columns)
         if not all(map(is_blank, pick(column, layout.headers)))
-        or not all(map(is_blank, cells[place]))
+        or not all(map(is_blank, pick(column, layout.records)))
     ]
     return range(used[0], used[-1] + 1) if used else range(0)
 

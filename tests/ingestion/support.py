@@ -14,13 +14,15 @@ from bitable.ingestion.readers import read_file
 from bitable.storage.cells import to_text
 
 
-def workbook(**sheets):
+def workbook(merged=(), **sheets):
     """An xlsx file. A cell is a value, or a value and its number format."""
     file = io.BytesIO()
     options = {"in_memory": True, "strings_to_urls": False, "default_date_format": "yyyy-mm-dd"}
     with xlsxwriter.Workbook(file, options) as book:
         for name, rows in sheets.items():
             sheet = book.add_worksheet(name)
+            for cells in merged:
+                sheet.merge_range(cells, "")
             for row, cells in enumerate(rows):
                 for column, cell in enumerate(cells):
                     if str(cell).startswith("#"):

@@ -148,3 +148,53 @@ def test_damaged_files_are_read_or_refused():
         ):
             with contextlib.suppress(Refusal):
                 sheets(content, encoding="utf-8")
+
+
+ORDERS = [
+    ["Orders"],
+    ["No", "Region", "Year", "Item", "Shipping"],
+    [1001, "华东", 2023, "Pen", 12],
+    ["", "", "", "Ink", ""],
+    [1002, "", 2024, "Cap", 7],
+    [1003, "", "", "Nib", 5],
+]
+
+
+def test_a_merged_label_fills_its_rows_and_a_merged_amount_counts_once():
+    book = workbook(["A1:E1", "A3:A4", "B3:B5", "C3:C4", "C5:C6", "E3:E4"], Sheet1=ORDERS)
+    assert table(book) == {
+        "No": ["1001", "1001", "1002", "1003"],
+        "Region": ["华东", "华东", "华东", None],
+        "Year": ["2023", "2023", "2024", "2024"],
+        "Item": ["Pen", "Ink", "Cap", "Nib"],
+        "Shipping": ["12", None, "7", "5"],
+    }
+    assert "“Shipping” has merged numbers" in parsed(book).notes[0]
+    assert table(book, types={"Shipping": "text"})["Shipping"] == ["12", "12", "7", "5"]
+
+
+def test_cells_are_merged_in_ods_too():
+    def row(*cells):
+        return f"<table:table-row>{''.join(cells)}</table:table-row>"
+
+    def cell(text, rows=1):
+        marks = f'office:value-type="string" table:number-rows-spanned="{rows}"'
+        return f"<table:table-cell {marks}><text:p>{text}</text:p></table:table-cell>"
+
+    gap = '<table:table-cell table:number-columns-repeated="2"/>'
+    rows = [
+        '<table:table-row table:number-rows-repeated="2"><table:table-cell/></table:table-row>',
+        row(gap, cell("Region"), cell("Item")),
+        row(gap, cell("North", 2), cell("Pen")),
+        row(gap, "<table:covered-table-cell/>", cell("Ink")),
+    ]
+    spaces = " ".join(
+        f'xmlns:{each}="urn:oasis:names:tc:opendocument:xmlns:{each}:1.0"'
+        for each in ("office", "table", "text")
+    )
+    sheet = f'<table:table table:name="A">{"".join(rows)}</table:table>'
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as book:
+        book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        book.writestr("META-INF/manifest.xml", "<manifest/>")
+        book.writestr("content.xml", f"<office:spreadsheet {spaces}>{sheet}</office:spreadsheet>")
+    assert table(file.getvalue()) == {"Region": ["North", "North"], "Item": ["Pen", "Ink"]}

@@ -24,6 +24,7 @@ from bitable.ingestion.limits import (
 )
 from bitable.ingestion.numbers import MOST_DIGITS
 from bitable.ingestion.readers import xlsx
+from bitable.ingestion.readers.merges import merges_of
 from chat.errors import Refusal
 
 if TYPE_CHECKING:
@@ -57,6 +58,7 @@ def read(path: Path, wanted: str | None) -> Iterator[Sheet]:
                 sheet = load_sheet(book, name, memory, exact)
                 if sheet.columns and is_zipfile(path):
                     xlsx.annotate(path, sheet)
+                sheet.merges = merges_of(path, book, sheet)
             sheet.siblings = names
             yield sheet
 

@@ -26,13 +26,16 @@ REFERENCE = re.compile(r"([A-Z]{1,3})([0-9]{1,7})")
 
 def annotate(path: Path, sheet: Sheet) -> None:
     with ZipFile(path) as archive:
-        if WORKBOOK not in archive.namelist():
-            return  # xlsb or ods
-        sheets = (tag for tag in tags(archive, WORKBOOK, "sheet") if tag.get("name") == sheet.name)
-        keys = [value for tag in sheets for name, value in tag.items() if name.endswith("}id")]
-        for part in (part for key, part in related(archive, WORKBOOK).items() if key in keys):
+        for part in parts_of(archive, sheet.name):
             find_table(archive, part, sheet)
             read_formats(archive, part, sheet)
+
+
+def parts_of(archive: ZipFile, sheet_name: str) -> list[str]:
+    """The sheet's part of the archive. In xlsb and ods, none is found."""
+    sheets = (tag for tag in tags(archive, WORKBOOK, "sheet") if tag.get("name") == sheet_name)
+    keys = [value for tag in sheets for name, value in tag.items() if name.endswith("}id")]
+    return [part for key, part in related(archive, WORKBOOK).items() if key in keys]
 
 
 def is_export(path: Path) -> bool:
