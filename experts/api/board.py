@@ -1,6 +1,7 @@
 """A meeting's estimate, state and minutes."""
 
 from django.http import HttpResponse
+from django.utils import timezone
 from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
@@ -15,6 +16,7 @@ from experts.api.schemas import BoardDetail, Costs, Estimates
 from experts.board import archive, costs
 from experts.board.minutes import Minutes
 from experts.board.report import minutes_in_markdown
+from experts.estimating import Drafted
 
 
 def opened(minutes: Minutes) -> Minutes:
@@ -27,7 +29,7 @@ class BoardEstimate(Endpoint):
     @extend_schema(request=NewRun, responses=Estimates)
     def post(self, request: Request) -> HttpResponse:
         """Takes the body that would start the meeting, and calls no model."""
-        board, single = costs.foreseen(self.owner, self.body(NewRun))
+        board, single = costs.foreseen(Drafted.of(self.owner, "board", self.body(NewRun)))
         return answer(Estimates(board=board, single=single))
 
 
@@ -43,5 +45,6 @@ class RunMinutes(OwnRun):
     @extend_schema(responses={(200, "text/markdown"): str})
     def get(self, request: Request, run_id: str) -> HttpResponse:
         """The whole meeting so far, with the runs that this one continues."""
-        text = minutes_in_markdown(opened(archive.minutes_of(self.run.pk)))
-        return attachment(text, "text/markdown", "minutes.md")
+        day = timezone.localdate(self.run.created_at)
+        text = minutes_in_markdown(opened(archive.minutes_of(self.run.pk)), day)
+        return attachment(text, "text/markdown", f"minutes-{day}.md")

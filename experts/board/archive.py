@@ -92,9 +92,3 @@ def past_advice(run: Run) -> dict[str, str]:
         winner = BoardConclusion.model_validate(result).recommendation if result else None
         advice[answer] = board_prompt("past_advice", advice=winner.text if winner else "nothing")
     return advice
-
-
-def message_before(minutes: Minutes, run_id: str) -> str:
-    """The message that the meeting's first run followed. `minutes` are those of `run_id`."""
-    first = next((each.continues for each in minutes.each(BoardStarted) if each.continues), run_id)
-    return Run.objects.values_list("follows", flat=True).get(pk=first)

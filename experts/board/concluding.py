@@ -38,7 +38,8 @@ async def conclude(room: Room, scope: Scope, ended: Ended) -> BoardConclusion:
     else:
         decision = Part(option=leading[0])
     counted = tally.count(room.minutes, decision.option)
-    material = attributed(room.minutes.standing(), room.space(MODERATOR)), outcome(counted)
+    speeches = [speech for case in room.minutes.cases().values() for speech in case]
+    material = attributed(speeches, room.space(MODERATOR)), outcome(counted)
     why, then = scope / "conclusion", scope / "follow-up"
     explained, planned = await parallel(
         [

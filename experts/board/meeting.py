@@ -5,7 +5,6 @@ and its ballot are blind, later rounds are anonymous, and code does the counting
 """
 
 from collections.abc import Awaitable
-from dataclasses import replace
 from functools import partial
 
 from chat.durable import Scope, parallel
@@ -24,10 +23,10 @@ from chat.protocol.board import (
 )
 from chat.runs import store
 from chat.runs.ending import Ending
-from chat.runs.history import history, without_tools
 from chat.runs.modes import Job
 from experts.board import archive, report, tally
 from experts.board.concluding import conclude
+from experts.board.handouts import background, has_files
 from experts.board.minutes import Minutes
 from experts.board.options import Options
 from experts.board.room import Room
@@ -54,19 +53,12 @@ async def convene(job: Job) -> Ending:
 async def open_room(job: Job) -> Room:
     options = Options.model_validate(job.run.options)
     cast = await Cast.of(job, only=options.experts)
-    topic, earlier = without_mention(job.run.content, "board"), job.messages[:-1]
-    minutes = Minutes()
+    topic, minutes, held = without_mention(job.run.content, "board"), Minutes(), []
     if options.continues:
-        # The conversation now holds the names and the tally, so the experts see it as it was.
         minutes = await store.insist(archive.minutes_of, options.continues)
-        before = await store.insist(archive.message_before, minutes, options.continues)
-        topic, earlier = minutes.started.topic, await store.insist(history, before, job.agent.model)
-    if earlier := without_tools(earlier):
-        advice = await store.insist(archive.past_advice, job.run)
-        earlier = [
-            replace(each, content=advice.get(each.content, each.content)) for each in earlier
-        ]
-    return Room(job.run, options, cast, topic, earlier, minutes)
+        topic, held = minutes.started.topic, [*minutes.continued, options.continues]
+    earlier = await background(job, held)
+    return Room(job.run, options, cast, topic, earlier, await has_files(job.run), minutes)
 
 
 async def compare(room: Room, scope: Scope) -> None:

@@ -29,6 +29,11 @@ class Minutes:
         return self.each(BoardStarted)[-1]
 
     @property
+    def continued(self) -> list[str]:
+        """The runs before the last of these minutes."""
+        return [started.continues for started in self.each(BoardStarted) if started.continues]
+
+    @property
     def names(self) -> dict[str, str]:
         return {card.slug: card.name for card in self.started.experts}
 
@@ -54,9 +59,14 @@ class Minutes:
     def spoken(self, round: int | None = None) -> list[BoardSpeech]:
         return [speech for speech in self.each(BoardSpeech, round) if not speech.absent]
 
-    def standing(self) -> list[BoardSpeech]:
-        """Each expert's latest speech."""
-        return list({speech.expert: speech for speech in self.spoken()}.values())
+    def cases(self, sincere: bool = False) -> dict[str, list[BoardSpeech]]:
+        """Each expert's first speech and latest. The latest alone would lose their position and
+        its reasons, since it adds only what is new. `sincere` leaves out what was assigned."""
+        said: dict[str, list[BoardSpeech]] = {}
+        for speech in self.spoken():
+            if not (sincere and speech.challenger):
+                said[speech.expert] = [*said.get(speech.expert, [])[:1], speech]
+        return said
 
     def votes(self, round: int) -> dict[str, str]:
         return {vote.expert: vote.option for vote in self.each(BoardVote, round) if vote.option}

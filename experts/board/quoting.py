@@ -22,9 +22,9 @@ def nameless(text: str, names: Collection[str]) -> str:
     return re.sub(rf"(?<![a-z0-9])(?:{longest_first})(?![a-z0-9])", "[member]", text, flags=re.I)
 
 
-def anonymous(texts: Sequence[str], names: Collection[str], room: int, seed: str) -> str:
+def anonymous(texts: Sequence[str], names: Collection[str], seed: str) -> str:
     """Models defer to names, and to whoever comes first. The seed keeps a replay the same."""
-    views = [tagged("view", nameless(text, names), room // len(texts)) for text in texts]
+    views = [tagged("view", nameless(text, names)) for text in texts]
     random.Random(seed).shuffle(views)
     return "\n".join(views)
 

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from datetime import date
 
 from django.utils import translation
+from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 
 from chat.protocol import Intervention, Payload
@@ -49,9 +51,13 @@ def answer(conclusion: BoardConclusion, names: Names, language: str) -> str:
         return joined(conclusion_blocks(conclusion, names))
 
 
+def recommended(conclusion: BoardConclusion) -> str:
+    winner = conclusion.recommendation
+    return f"**{_('Recommendation')}:** {plain(winner.text)}" if winner else ""
+
+
 def conclusion_blocks(conclusion: BoardConclusion, names: Names) -> Iterator[str]:
-    if winner := conclusion.recommendation:
-        yield f"**{_('Recommendation')}:** {plain(winner.text)}"
+    yield recommended(conclusion)
     yield conclusion.reasoning.strip()
     if conclusion.reasoning.count("```") % 2:
         yield "```"
@@ -119,10 +125,13 @@ def speeches_alone(minutes: Minutes) -> str:
     return joined(entry(each, minutes.names) for each in minutes.spoken(minutes.last_round))
 
 
-def minutes_in_markdown(minutes: Minutes) -> str:
+def minutes_in_markdown(minutes: Minutes, day: date) -> str:
     started, names = minutes.started, minutes.names
     seats = (f"{name} ({started.models.get(slug, slug)})" for slug, name in names.items())
-    blocks = [f"# {_('Board minutes')}", quoted(started.topic), bullets(seats)]
+    blocks = [f"# {_('Board minutes')}", date_format(day), quoted(started.topic)]
+    if conclusion := minutes.latest(BoardConclusion):
+        blocks.append(recommended(conclusion))
+    blocks.append(bullets(seats))
     if started.degraded:
         blocks.append(_("The moderator chose nobody, so the standing panel sat."))
     if started.unasked:
@@ -135,7 +144,7 @@ def minutes_in_markdown(minutes: Minutes) -> str:
             blocks.append(f"### {_('Ballots')}")
         blocks.append(entry(event, names))
         before = event
-    if not minutes.latest(BoardConclusion):
+    if not conclusion:
         blocks.append(_("The meeting has no conclusion."))
     return joined(blocks) + "\n"
 

@@ -47,6 +47,7 @@ class Room:
     cast: Cast
     topic: str
     earlier: Sequence[Message]
+    has_files: bool
     minutes: Minutes
 
     def prompt(self, task: str, *material: str, **values: object) -> str:

@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Iterator
 
 from chat.durable import Scope
-from chat.engine.quoting import tagged
+from chat.engine.quoting import put, shorten, tagged
 from chat.llm.messages import Reply
 from chat.protocol import ToolResult
 from chat.protocol.board import (
@@ -15,7 +15,6 @@ from chat.protocol.board import (
     SingleAnswer,
     Source,
 )
-from chat.runs.history import asked
 from experts.board import tally
 from experts.board.options import MODERATOR, SINGLE
 from experts.board.prompts import board_prompt
@@ -26,9 +25,9 @@ from experts.board.room import NoAnswer, Room
 async def speak(room: Room, scope: Scope, card: ExpertCard, round: int) -> BoardSpeech:
     """An expert whose call fails is absent, and the others go on."""
     challenger = round > 1 and card.slug == tally.challenger(room.minutes)
-    tools = has_tools(room, card.slug) if round == 1 else bool(room.run.attachments)
+    tools = has_tools(room, card.slug) if round == 1 else room.has_files
     if round == 1:
-        prompt = room.prompt("opening", *given(room), cite=board_prompt("cite") if tools else "")
+        prompt = room.prompt("opening", given(room), cite=board_prompt("cite") if tools else "")
     else:
         prompt = later_prompt(room, scope, card.slug, challenger)
     try:
@@ -50,48 +49,44 @@ async def speak(room: Room, scope: Scope, card: ExpertCard, round: int) -> Board
 
 
 def has_tools(room: Room, who: str) -> bool:
-    return bool(room.run.attachments) or room.options.offers_tools(room.cast.model(who))
+    return room.has_files or room.options.offers_tools(room.cast.model(who))
 
 
-def given(room: Room) -> list[str]:
-    """What came with the topic."""
+def given(room: Room) -> str:
     choices = "\n".join(f"- {choice}" for choice in room.options.choices or ())
-    return [choices and tagged("choices", choices), attached(room)]
-
-
-def attached(room: Room) -> str:
-    return asked("", room.run.attachments).content.strip()
+    return choices and tagged("choices", choices)
 
 
 def later_prompt(room: Room, scope: Scope, slug: str, challenger: bool) -> str:
     """Only the challenger learns where the majority stands."""
     minutes, others = room.minutes, views_of_others(room, scope, slug)
-    material = attached(room), listed(minutes.options), others, own_view(room, slug)
+    material = listed(minutes.options), others, own_view(room, slug)
     if not challenger:
         return room.prompt("rebuttal" if others else "rethink", *material)
     leading = tally.leaders(minutes, tally.deciding_round(minutes))
     return room.prompt("challenge", *material, tagged("majority", leading[0].text))
 
 
-def stances(room: Room) -> dict[str, str]:
-    """Each expert's latest speech, with what they have since told the owner."""
-    said = {}
-    for speech in room.minutes.standing():
-        replies = room.minutes.each(BoardReply, speech.round)
-        since = [each.text for each in replies if each.expert == speech.expert]
-        said[speech.expert] = "\n\n".join([speech.text, *since]).strip()
-    return said
+def stance(room: Room, case: list[BoardSpeech], tokens: int) -> str:
+    """An expert's speeches, with what they have since told the owner."""
+    parts = [put(board_prompt("assigned") if each.challenger else "", each.text) for each in case]
+    parts += [
+        each.text
+        for each in room.minutes.each(BoardReply)
+        if each.expert == case[-1].expert and each.round >= case[-1].round
+    ]
+    return put(*(shorten(part, tokens // len(parts)) for part in parts))
 
 
-def own_view(room: Room, slug: str) -> str:
-    text = stances(room).get(slug)
-    return tagged("your_view", text, room.space(slug) // 3) if text else ""
+def own_view(room: Room, slug: str, sincere: bool = True) -> str:
+    case = room.minutes.cases(sincere).get(slug)
+    return tagged("your_view", stance(room, case, room.space(slug) // 3)) if case else ""
 
 
 def views_of_others(room: Room, scope: Scope, who: str) -> str:
-    texts = [text for slug, text in stances(room).items() if slug != who]
-    names, seed = room.minutes.names.values(), f"{room.run.pk}/{scope.path}"
-    return anonymous(texts, names, room.space(who), seed)
+    cases = [case for slug, case in room.minutes.cases().items() if slug != who]
+    texts = [stance(room, case, room.space(who) // len(cases)) for case in cases]
+    return anonymous(texts, room.minutes.names.values(), f"{room.run.pk}/{scope.path}")
 
 
 def sources(scope: Scope) -> Iterator[Source]:
@@ -106,7 +101,8 @@ def sources(scope: Scope) -> Iterator[Source]:
 
 
 async def reply(room: Room, scope: Scope, slug: str, question: str) -> BoardReply:
-    prompt = room.prompt("question", own_view(room, slug), tagged("question", question))
+    said = own_view(room, slug, sincere=False)
+    prompt = room.prompt("question", said, tagged("question", question))
     try:
         text = (await room.say(slug, scope, prompt)).text
     except NoAnswer:
@@ -128,7 +124,7 @@ async def answer_alone(room: Room, scope: Scope) -> SingleAnswer:
     """With the topic and the tools that an expert has, and no persona."""
     model, tools = room.cast.model_id(SINGLE), has_tools(room, SINGLE)
     try:
-        answer = await room.say(SINGLE, scope, room.prompt("single", *given(room)), tools)
+        answer = await room.say(SINGLE, scope, room.prompt("single", given(room)), tools)
     except NoAnswer:
         return SingleAnswer(model=model, text="", absent=True)
     cut = answer.outcome in ("truncated", "budget")

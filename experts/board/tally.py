@@ -40,7 +40,7 @@ def absence_decided(minutes: Minutes) -> bool:
 
 def challenger(minutes: Minutes) -> str | None:
     """Who argues against the majority next: one who really disagrees, or else each in turn."""
-    seats = [speech.expert for speech in minutes.standing()]
+    seats = list(minutes.cases())
     round = deciding_round(minutes)
     votes, leading = minutes.votes(round), leaders(minutes, round)
     if len(seats) < 2 or len(leading) != 1:
@@ -57,7 +57,7 @@ def count(minutes: Minutes, winner: Option | None) -> BoardConclusion:
     counts = Counter(votes.values())
     first = {v.expert: v.option for v in reversed(minutes.each(BoardVote)) if v.option}
     reasons = {vote.expert: vote.reason for vote in minutes.each(BoardVote, round)}
-    speeches = {speech.expert: speech.text for speech in minutes.spoken(round)}
+    speeches = {slug: case[-1].text for slug, case in minutes.cases(sincere=True).items()}
     tally = [Count(option=o.id, text=o.text, votes=counts[o.id]) for o in minutes.options]
     return BoardConclusion(
         text="",

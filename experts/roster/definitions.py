@@ -52,8 +52,15 @@ Seats = Annotated[list[str], Field(min_length=1, max_length=MOST_SEATS), AfterVa
 Rounds = Annotated[int, Field(ge=1, le=MOST_ROUNDS), NOT_BOOLEAN]
 
 
+def initials(name: str) -> str:
+    """Two letters tell the Skeptic from the Strategist. One Chinese character is as wide."""
+    first, *others = name.split()
+    pair = first[0].upper() + (others[0][0].upper() if others else first[1:2])
+    return pair if pair.isascii() and pair.isalpha() else pair[0]
+
+
 class Expert(Shape):
-    """With no `model` the run's is used, and with no `avatar` the name's first character."""
+    """With no `model` the run's is used, and with no `avatar` the name's initials."""
 
     slug: Slug
     name: Name
@@ -68,7 +75,7 @@ class Expert(Shape):
     @property
     def card(self) -> ExpertCard:
         fields = self.model_dump(include={"slug", "name", "color", "description"})
-        return ExpertCard(**fields, avatar=self.avatar or self.name[0].upper())
+        return ExpertCard(**fields, avatar=self.avatar or initials(self.name))
 
 
 class Panel(Shape):

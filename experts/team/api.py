@@ -4,13 +4,23 @@ from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 
-from chat.api.base import answer, on_store
+from chat.api.base import Endpoint, answer, on_store
 from chat.api.runs import OwnRun
-from chat.api.schemas import RunAccepted
+from chat.api.schemas import NewRun, RunAccepted
 from chat.api.urls import RUN
 from chat.errors import Refusal
 from chat.planning.api import start_again
+from chat.protocol.board import Estimate
+from experts.estimating import Drafted
+from experts.team.estimate import estimate
 from experts.team.redo import Redo, RedoPhase
+
+
+class TeamEstimate(Endpoint):
+    @extend_schema(request=NewRun, responses=Estimate)
+    def post(self, request: Request) -> HttpResponse:
+        """Takes the body that would start the team, and calls no model."""
+        return answer(estimate(Drafted.of(self.owner, "team", self.body(NewRun))))
 
 
 class RunRedo(OwnRun):
@@ -24,4 +34,7 @@ class RunRedo(OwnRun):
         return answer(start_again(self.owner, run, redo=redo.model_dump()), 202)
 
 
-urlpatterns = [path(f"{RUN}/redo", on_store(RunRedo))]
+urlpatterns = [
+    path("api/team/estimate", TeamEstimate.as_view()),
+    path(f"{RUN}/redo", on_store(RunRedo)),
+]

@@ -21,6 +21,7 @@ from tests.support.board import (
     CFO,
     CHAIRING,
     CHALLENGE,
+    CONCLUSION,
     DATA,
     LEGAL,
     MODERATOR,
@@ -150,7 +151,9 @@ def test_later_rounds_show_views_without_names_or_votes_and_shuffled(api, model)
     ("legal", "seats"), [("A", ["legal"]), ("B", TRIO)], ids=["split", "agreed"]
 )
 def test_one_seat_argues_against_the_majority(api, model, legal, seats):
-    model.rules(*CHAIRING, votes(CFO, "B"), votes(DATA, "B"), votes(LEGAL, legal))
+    said = {OPENING: "My reasons.", CHALLENGE: "The opposite.", REBUTTAL: "One more point."}
+    speaking = ({"match": task, "say": text} for task, text in said.items())
+    model.rules(*CHAIRING, votes(CFO, "B"), votes(DATA, "B"), votes(LEGAL, legal), *speaking)
     speeches = held(api, TRIO).data("board_speech")
     ((round, expert),) = [
         (each["round"], each["expert"]) for each in speeches if each["challenger"]
@@ -158,6 +161,14 @@ def test_one_seat_argues_against_the_majority(api, model, legal, seats):
     assert round == 2 and expert in seats
     (challenge,) = prompts(model, CHALLENGE)
     assert "<majority>\nWait a year\n" in challenge
+
+    # The deciding ballot rests on the reasons too, and nobody takes the assigned case for a belief.
+    ballots = prompts(model, BALLOT, "<view>")
+    own = sorted(ballot.partition("<your_view>\n")[2].partition("\n</")[0] for ballot in ballots)
+    assert own == ["My reasons.", *["My reasons.\n\nOne more point."] * 2]
+    assert all(ballot.count("My reasons.") == 3 for ballot in ballots)
+    assert sum("whatever they believe.]\n\nThe opposite." in ballot for ballot in ballots) == 2
+    assert prompts(model, CONCLUSION)[0].count("My reasons.") == 3
 
 
 @pytest.mark.parametrize("experts", [["cfo"], PAIR], ids=["alone", "other-absent"])
@@ -351,6 +362,11 @@ def test_experts_read_attachments_change_nothing_and_cite_only_what_they_opened(
     assert offered == {"read_file", "list_files", "calculate", "list_tables"} | {
         *("read_document", "search_documents", "tool_search")
     }
+
+    # They are given the text as a chat is, and keep it and their tools in another round.
+    assert requests(model, LEGAL, OPENING, "Open in May.")
+    run.then("@board", options={"continues": run.id})
+    assert "tools" in requests(model, LEGAL, "<view>", "Open in May.")[0]
 
 
 @pytest.mark.parametrize(("options", "offered"), [({}, 2), ({"tools": False}, 0)])

@@ -153,6 +153,7 @@ def test_the_minutes_hold_everything_in_order_and_a_speech_cannot_break_them(api
     response = api.get(f"{held(api, rounds=1, options={'compare': True}).url}/minutes")
     assert response.headers["Content-Disposition"].startswith("attachment")
     headings = [line for line in response.text.splitlines() if line.startswith("#")]
+    assert response.text.index("**Recommendation:**") < response.text.index("## Round 1")
     assert headings[:2] == ["# Board minutes", "## Round 1"]
     assert headings[4:8] == ["### Summary", "### Options", "### Ballots", "## Conclusion"]
     assert headings[-1] == "## One answer, by scripted"

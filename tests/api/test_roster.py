@@ -44,7 +44,7 @@ def test_an_own_expert_sits_and_answers_for_its_owner_alone(api, other, model):
 def test_editing_a_built_in_expert_makes_a_copy_and_deleting_that_restores_it(api, other):
     url, original = "/api/experts/cfo", api.read("/api/experts/cfo")
     assert refusal(api.delete(url)) == (403, "forbidden")
-    changed = {"name": "Treasurer", "avatar": "T", "origin": "own", "overrides": True}
+    changed = {"name": "Treasurer", "avatar": "Tr", "origin": "own", "overrides": True}
     assert api.patch(url, json={"name": " Treasurer "}).json() == original | changed
     assert other.read(url) == original
     assert api.delete(url).status_code == 204

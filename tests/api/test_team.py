@@ -42,7 +42,10 @@ def results_of_tools(run, name):
 
 def test_a_mention_alone_gives_a_planned_reviewed_and_finished_run(api, model):
     model.rules(teams.plans(*JOIN), *RESULTS, ANSWER)
+    estimate = api.post("/api/team/estimate", json={"content": "@team Launch it"}).json()
+    assert (model.stat("requests"), estimate["cost"]) == (0, None)
     run = api.ask("@team Launch it")
+    assert 0.5 < estimate["calls"] / model.stat("requests") < 2
     state = run.state()
     assert (state["mode"], state["outcome"], state["answer"]) == ("team", "success", "All done.")
     (formed,) = run.data("team_formed")

@@ -119,7 +119,7 @@ def test_the_estimate_follows_the_options_and_the_cap_holds(portal, model):
     page.get_by_label("Options to vote on").fill("Paris\nRome\n")
     page.get_by_label("Read-only tools").select_option("no")
     page.get_by_label("Cap, in tokens").fill("9000")
-    expect(estimate).to_contain_text("The cap may end the meeting early.")
+    expect(estimate).to_contain_text("The cap may end it early.")
     assert model.stat("requests") == 0
 
     page.reload()
@@ -168,12 +168,17 @@ def test_after_a_meeting_come_another_round_and_a_question_to_one_expert(portal,
     expect(page.locator(".round > h3")).to_contain_text(["Round 1", "Round 2"])
     assert was_told(model, board.REBUTTAL, "Rents have risen")
 
+    portal.button("Hand it to a team").last.click()
+    expect(portal.box).to_have_value("@team Prepare the board's next actions:\n- Hire.")
+    expect(page.locator(".estimate")).to_contain_text(re.compile(r"About [\d,]+ tokens"))
     portal.button("Ask an expert").last.click()
     portal.button("CFO").click()
     page.keyboard.type("Why so?\n")
     expect(portal.answers).to_have_text("For the cash.")
     expect(page.locator(".byline strong")).to_have_text("CFO")
-    portal.box.fill("@board Something new")
+    portal.button("Take it to the board").click()
+    page.keyboard.type("Something new")
+    expect(portal.box).to_have_value("@board Something new")
     expect(portal.button("Experts: auto")).to_be_visible()
 
 

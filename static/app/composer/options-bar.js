@@ -31,6 +31,7 @@ export function OptionsBar({ chat, mode }) {
               title=${gettext("You see the plan, and can edit it, before work begins")} />
             <${More} draft=${draft} />
           `}
+      ${mode !== "plan" && html`<${Estimate} key=${mode} chat=${chat} mode=${mode} />`}
     </div>
   `;
 }
@@ -64,7 +65,6 @@ function BoardOptions({ chat }) {
       <hr />
       ${!continues && html`<${FirstRound} draft=${draft} />`}
     <//>
-    <${Estimate} chat=${chat} />
   `;
 }
 
@@ -79,7 +79,7 @@ function FirstRound({ draft }) {
       onValue=${(/** @type {"" | "yes" | "no"} */ tools) => draft.choose({ tools })}>
       <option value="">${gettext("Unless the model is local")}</option>
       <option value="yes">${gettext("Always")}</option>
-      <option value="no">${gettext("Only for attachments")}</option>
+      <option value="no">${gettext("Only if files are attached")}</option>
     <//>
   `;
 }

@@ -1,0 +1,56 @@
+"""What the experts are given besides the topic: the conversation so far, and the files."""
+
+from dataclasses import replace
+
+from chat.branches import path_to
+from chat.durable.scope import Heard
+from chat.llm.messages import Message
+from chat.models import Run, Step
+from chat.runs import store
+from chat.runs.history import RECEIVED, asked, history, with_notes, without_tools
+from chat.runs.images import is_image
+from chat.runs.modes import Job
+from experts.board import archive
+
+
+async def background(job: Job, held: list[str]) -> list[Message]:
+    """`held` are the meeting's earlier runs, oldest first."""
+    earlier = job.messages[:-1]
+    if held:
+        # The conversation now holds the names and the tally, so the experts see it as it was.
+        before = await store.insist(message_before, held[0])
+        earlier = await store.insist(history, before, job.agent.model)
+    if earlier := without_tools(earlier):
+        advice = await store.insist(archive.past_advice, job.run)
+        earlier = [
+            replace(each, content=advice.get(each.content, each.content)) for each in earlier
+        ]
+    handed = await store.insist(handed_out, held) if held else []
+    if job.run.attachments:
+        handed.append(handout(job.run, (job.scope / RECEIVED).recall(Heard) or Heard(notes=[])))
+    return [*earlier, *(message for message in handed if message.content.strip())]
+
+
+def message_before(run_id: str) -> str:
+    return Run.objects.values_list("follows", flat=True).get(pk=run_id)
+
+
+def handed_out(run_ids: list[str]) -> list[Message]:
+    steps = Step.objects.filter(run_id__in=run_ids, path=RECEIVED).select_related("run")
+    return [
+        handout(step.run, Heard.model_validate_json(step.result))
+        for step in steps.order_by("run_id")
+    ]
+
+
+def handout(run: Run, received: Heard) -> Message:
+    """As a chat has them: a short document's text, and a workbook's tables."""
+    return with_notes(asked("", run.attachments), received)
+
+
+async def has_files(run: Run) -> bool:
+    """Whether this message, or one before it, came with something for a tool to read."""
+    count = archive.MESSAGES_SEARCHED
+    before = await store.insist(path_to, run.follows, count=count) if run.follows else []
+    files = [*run.attachments, *(file for message in before for file in message.attachments)]
+    return not all(map(is_image, files))
