@@ -156,7 +156,6 @@ class OneConversation(OwnConversation):
     def delete(self, request: Request, conversation_id: str) -> HttpResponse:
         """Also stops its run and deletes its workspace."""
         controls.delete_conversation(self.conversation)
-        search.catch_up()
         return HttpResponse(status=204)
 
 
@@ -167,14 +166,14 @@ class ConversationRuns(OwnConversation):
         paging = self.query(Paging)
         runs = self.conversation.runs.filter(aside=False, pk__gt=paging.cursor).order_by("id")
         some = runs.prefetch_related("model_calls")[: paging.limit + 1]
-        return self.page({run.pk: reports.detail(run) for run in some}, paging.limit)
+        usage = {run.pk: reports.usage_of(list(run.model_calls.all())) for run in some}
+        return self.page({run.pk: reports.detail(run, usage[run.pk]) for run in some}, paging.limit)
 
 
 class ConversationClear(OwnConversation):
     @extend_schema(request=None, responses={204: None})
     def post(self, request: Request, conversation_id: str) -> HttpResponse:
         controls.clear_conversation(self.conversation)
-        search.catch_up()
         return HttpResponse(status=204)
 
 

@@ -63,7 +63,7 @@ def limit_of(run: Run) -> str | None:
     return next((event.detail for event in events if event.code == "limit"), None)
 
 
-def detail(run: Run) -> RunDetail:
+def detail(run: Run, usage: Usage | None = None) -> RunDetail:
     return RunDetail.model_validate(
         {
             **vars(run),
@@ -71,7 +71,7 @@ def detail(run: Run) -> RunDetail:
             "answer": run.answer if run.finished_at else None,
             "error": error_of(run),
             "limit": limit_of(run),
-            "usage": total_usage(run.pk),
+            "usage": usage or total_usage(run.pk),
         }
     )
 
