@@ -1,7 +1,6 @@
 """AgentKit behind a real nginx, with the configuration that docs/operations.md gives."""
 
 import json
-import re
 import ssl
 import subprocess
 
@@ -12,9 +11,10 @@ from websockets.sync.client import connect
 from agentkit_site import proxy
 from agentkit_site.doctor import operating
 from tests.api.caller import ENDLESS, STREAM, frames, words
-from tests.support.processes import ROOT, free_port, listening, require, until
+from tests.docs.pages import example
+from tests.support.processes import free_port, listening, require, until
 
-DOCUMENTED = re.search(r"```nginx\n(.*?)```", (ROOT / "docs/operations.md").read_text(), re.S)[1]
+DOCUMENTED = example("operations", "nginx")
 TEMPORARY = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
 CERTIFICATE = (
     "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout privkey.pem "

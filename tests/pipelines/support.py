@@ -1,10 +1,9 @@
 import json
-import re
 
 from tests.api.caller import Run
-from tests.support.processes import ROOT
+from tests.docs.pages import example
 
-EXAMPLE = re.search(r"```yaml\n(.*?)```", (ROOT / "docs/pipelines.md").read_text(), re.DOTALL)[1]
+EXAMPLE = example("pipelines", "yaml")
 
 
 def source(*steps, **keys):
