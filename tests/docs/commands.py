@@ -5,6 +5,7 @@ import shlex
 import subprocess
 import tomllib
 from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 
 import yaml
@@ -54,14 +55,12 @@ def python(words):
     if words[:1] == ["manage.py"]:
         agentkit(words[1:])
     elif words[:1] == ["-m"]:
-        module = import_module(words[1])
-        file = Path(module.__file__)
-        if file.is_relative_to(ROOT / "benchmarks") or file.is_relative_to(ROOT / "scripts"):
-            source = (
-                file.with_name("__main__.py") if file.stem == "__init__" else file
-            ).read_text()
-            assert "__main__" in source or file.stem == "__init__"
+        if words[1].startswith(("benchmarks.", "scripts.")):
+            file = Path(import_module(words[1]).__file__)
+            source = file.with_name(file.name.replace("__init__", "__main__")).read_text()
             assert options_in(words) <= set(re.findall('"(--[a-z-]+)"', source))
+        else:
+            assert find_spec(words[1])
 
 
 def recipe(words):

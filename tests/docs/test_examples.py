@@ -1,6 +1,6 @@
 """Runs every fenced block of the README and the manual, in the order of its page.
 
-`sh` and `python` blocks are executed, and one that begins with `# PATH` is saved there. A `text` block
+`sh` and `python` blocks are executed. A block that begins with `# PATH` is saved there, and `text`
 is a picture. `LANGUAGE output` shows what the block before it printed. A page with any other block
 needs a test of its own here, named for it, that gives the block to whatever reads it.
 """
@@ -13,7 +13,6 @@ import psycopg
 import pytest
 import yaml
 
-from bitable import formula
 from bitable.limits import INLINE_RECORDS
 from experts.tasks.settings import MODES, with_file
 from tests.api.caller import Caller, sent
@@ -142,15 +141,18 @@ def test_extending(open_page, new_server, model):
         assert grid.column("Margin") == [0.6] * INLINE_RECORDS + ["#NUM!"]
 
 
-def test_formulas(page):
-    kinds = {"Due": formula.Type("date"), "Tags": formula.Type("text", many=True)}
-    for line in page.take("formula").splitlines():
-        names = dict.fromkeys(re.findall(r"{([^}]+)}", line))
-        fields = [
-            formula.Field(number, name, kinds.get(name, formula.Type("number")))
-            for number, name in enumerate(names, 1)
-        ]
-        formula.parse(line, fields)
+def test_formulas(page, api):
+    samples = {"Due": ("date", "2024-03-05"), "Tags": ("multi_select", ["b", "a"])}
+    lines = page.take("formula").splitlines()
+    names = set(re.findall(r"{([A-Z][^}]*)}", " ".join(lines)))
+    inputs = {name: samples.get(name, ("number", 3)) for name in names}
+    grid = Grid.create(
+        api,
+        *(field(name, kind) for name, (kind, _) in inputs.items()),
+        *(field(f"Line {number}", "formula", line) for number, line in enumerate(lines)),
+        rows=[[value for _, value in inputs.values()]],
+    )
+    assert grid.records()[0]["errors"] == {}
     page.run()
 
 
@@ -206,12 +208,9 @@ def test_webhooks(page, api, elsewhere, monkeypatch):
 
 
 OWN_TESTS = [name.removeprefix("test_") for name in dir() if name.startswith("test_")]
+OTHERS = [name for name in PAGES if name.lower() not in OWN_TESTS and blocks(name)]
 
 
-@pytest.mark.parametrize(
-    "page",
-    [name for name in PAGES if name.lower() not in OWN_TESTS and blocks(name)],
-    indirect=True,
-)
+@pytest.mark.parametrize("page", OTHERS, indirect=True)
 def test_any_other_page(page):
     page.run()
