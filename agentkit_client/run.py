@@ -16,6 +16,12 @@ from agentkit_client.shapes import Action, Event, Json, RunDetail, Started, Task
 WAIT_SECONDS = 30
 
 
+def standing_of(run: RunDetail | TaskState) -> str:
+    """Its status in one word, which is `succeeded` only if nothing fell short."""
+    falls_short = run["status"] == "succeeded" and run["outcome"] != "success"
+    return str(run["outcome"] if falls_short else run["status"])
+
+
 class Run:
     def __init__(self, connection: Connection, run_id: str) -> None:
         if not re.fullmatch(r"[\w-]+", run_id):
@@ -126,8 +132,8 @@ class Run:
         return self.connection.read("GET", f"{self.path}/task/patch")
 
     def apply(self, folder: str | Path, force: bool = False) -> list[str]:
-        """Changes all of the files that it returns, or none. `force` takes unfinished work too."""
-        if not force and (status := self.detail()["status"]) != "succeeded":
-            message = f"The task has not succeeded (it is {status}), so nothing was applied."
+        """Changes all of the files that it returns, or none. `force` takes unchecked work too."""
+        if not force and (standing := standing_of(self.detail())) != "succeeded":
+            message = f"The task's status is {standing}, so it is applied only by force."
             raise AgentKitError("not_succeeded", message)
         return apply_patch(self.patch(), Path(folder))

@@ -78,6 +78,7 @@ class Verification(TypedDict):
 class TaskState(TypedDict):
     run_id: str
     status: Status
+    outcome: str | None
     state: str
     iteration: int
     iterations: int

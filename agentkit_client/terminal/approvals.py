@@ -31,6 +31,7 @@ class Proposal(TypedDict, total=False):
     uncovered: list[str]
     files: list[dict[str, str]]
     flags: list[dict[str, str]]
+    gaps: list[str]
     verdict: str
     score: int
 
@@ -49,6 +50,7 @@ def details(approval: Approval) -> Iterator[str]:
             yield f"  {file['change']:8} {as_json(file['path'])[1:-1]}"
         for flag in proposal["flags"]:
             yield f"  Flagged: {one_line(flag['path'])}: {one_line(flag['message'])}"
+        yield from (f"  {one_line(gap, sys.maxsize)}" for gap in proposal.get("gaps", []))
         yield f"  Checks: {proposal['verdict']}, score {proposal['score']}"
     else:
         yield as_json(approval["arguments"], indent=2)

@@ -6,11 +6,12 @@ from typing import cast
 
 from tqdm import tqdm
 
+from agentkit_client.run import standing_of
 from agentkit_client.shapes import Check, Error, Event, Task, TaskState
 from agentkit_client.terminal.screen import note, one_line
 
 BAR = "{percentage:3.0f}% |{bar:20}| {desc}"
-ENDED = ("succeeded", "failed", "skipped")
+ENDED = ("succeeded", "unchanged", "failed", "skipped")
 
 
 class Progress:
@@ -50,14 +51,15 @@ class Progress:
             case "state_changed":
                 self.state, self.iteration = str(data["state"]), cast(int, data.get("iteration", 0))
                 counted = f" (iteration {self.iteration})" if self.iteration else ""
-                yield self.state.replace("_", " ").capitalize() + counted
+                if self.state not in ("completed", "failed"):  # the report says how it ended
+                    yield self.state.replace("_", " ").capitalize() + counted
             case "task_step":
                 self.statuses[key := str(data["task"])] = str(data["status"])
                 error = cast(Error | None, data["error"])
                 about = error["message"] if error else one_line(self.tasks.get(key, ""), 80)
                 yield f"{key} {data['status']}: {about}"
             case "task_check" if (check := cast(Check, data["check"]))["result"] != "running":
-                yield f"{data['task']} {checked(check)}"
+                yield f"{data['task']} {checked(check)}".strip()
 
 
 def checked(check: Check) -> str:
@@ -67,8 +69,8 @@ def checked(check: Check) -> str:
 def report(state: TaskState) -> Iterator[str]:
     counts = f"{state['done']} of {state['total']} tasks ended"
     iteration = f"iteration {state['iteration']} of {state['iterations']}"
-    stage = state["state"].replace("_", " ")
-    yield f"Task {state['run_id']}: {state['status']} ({stage}), {counts}, {iteration}"
+    stage = "" if state["outcome"] else f" ({state['state'].replace('_', ' ')})"
+    yield f"Task {state['run_id']}: {standing_of(state)}{stage}, {counts}, {iteration}"
     for task in state["tasks"]:
         yield f"  {task['status']:9} {task['id']}: {one_line(task['task'], 80)}"
         if error := task["error"]:

@@ -1,20 +1,19 @@
 """`agentkit task`."""
 
 import sys
-from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
 
 import click
 
-from agentkit_client import AgentKitError, Project, Run
-from agentkit_client.shapes import Approval, Autonomy, Json, TaskState
+from agentkit_client import AgentKitError, Project
+from agentkit_client.shapes import Autonomy, Json
 from agentkit_client.terminal import session as shared
-from agentkit_client.terminal.approvals import described, prompt
-from agentkit_client.terminal.following import follow, open_approvals
-from agentkit_client.terminal.progress import Progress, report
+from agentkit_client.terminal.approvals import described
+from agentkit_client.terminal.attending import attend, print_state
+from agentkit_client.terminal.following import open_approvals
 from agentkit_client.terminal.screen import as_json, note, one_line, show
-from agentkit_client.terminal.session import Exit, Session, exit_code
+from agentkit_client.terminal.session import Exit, Session
 
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 run_argument = click.argument("run_id", metavar="ID")
@@ -26,55 +25,13 @@ def task() -> None:
     """From requirements to changes that have passed the project's own checks.
 
     Exit codes: 0 done, 1 failed or stopped, 2 wrong usage, 3 paused or waiting for approval,
-    4 refused or no server, 5 ended but not verified, 130 interrupted.
+    4 refused or no server, 5 unverified or incomplete, 130 interrupted.
     """
 
 
 def require_lasting(session: Session, detach: bool) -> None:
     if detach and not session.lasting:
         raise click.UsageError("--detach needs a server that stays up. Start `agentkit serve`.")
-
-
-def has_passed(state: TaskState) -> bool:
-    return bool(state["verification"] and state["verification"]["verdict"] == "passed")
-
-
-def print_state(run: Run, json_output: bool) -> Exit:
-    """A run of another mode, which may have been loaded from a file, has no tasks."""
-    detail = run.detail()
-    state = run.state() if detail["mode"] == "task" else None
-    if json_output:
-        show(as_json({**detail, **(state or {})}))
-    else:
-        show("\n".join(report(state)) if state else detail["answer"] or detail["status"])
-        if detail["error"]:
-            show(detail["error"]["message"])
-    return exit_code(detail) or (Exit.UNSURE if state and not has_passed(state) else Exit.DONE)
-
-
-def attend(
-    session: Session,
-    run: Run,
-    json_output: bool,
-    input_is_used: bool = False,
-    answered: Sequence[Approval] = (),
-) -> Exit:
-    progress = Progress()
-    try:
-        with progress.bar:
-            follow(run, progress.watch, lambda approval: prompt(approval, input_is_used), answered)
-    except KeyboardInterrupt:
-        if not session.lasting and not run.detail()["outcome"]:
-            run.post("pause")
-        fate = "goes on at the server" if session.lasting else "is paused"
-        note(f"\nThe task {fate}. To come back to it: agentkit task resume {run.id}")
-        raise
-    code = print_state(run, json_output)
-    if code == Exit.UNFINISHED:
-        note(f"To go on: agentkit task resume {run.id} (or approve, or reject)")
-    elif code != Exit.FAILED and run.detail()["mode"] == "task":
-        note(f"To take the changes: agentkit task apply {run.id}")
-    return code
 
 
 def checks_in(given: tuple[str, ...]) -> Json:
@@ -261,16 +218,14 @@ def diff(session: Session, run_id: str) -> None:
 @task.command()
 @run_argument
 @click.option("--project", "-p", type=FOLDER, default=".", help="By default, this folder.")
-@click.option("--force", is_flag=True, help="Even if the task has not succeeded.")
+@click.option("--force", is_flag=True, help="Even if it is unverified, incomplete or failed.")
 @shared.connected
 def apply(session: Session, run_id: str, project: Path, force: bool) -> None:
     """Makes the task's changes in your folder: all of them, or none."""
-    changed = (run := session.client.run(run_id)).apply(project, force)
+    changed = session.client.run(run_id).apply(project, force)
     for name in changed:
         show(as_json(name)[1:-1])
     note(f"Files changed in {one_line(project.resolve())}: {len(changed)}")
-    if not has_passed(run.state()):
-        note("These changes have not passed all their checks. `agentkit task status` says why.")
 
 
 @task.command()

@@ -15,5 +15,6 @@ async def keep_up() -> None:
 
 
 async def equip(run: Run, scope: Scope, agent: Agent) -> Agent:
+    plugins.start()  # a server for one command does no chores
     more = [*await plugins.offered(), *await supervisor.tools_for(run.owner_id)]
     return replace(agent, tools=(*agent.tools, *more)) if more else agent

@@ -1,4 +1,5 @@
-from django.db.models import F
+from django.db.models import F, Value
+from django.db.models.functions import NullIf
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import OpenApiParameter, extend_schema
@@ -71,7 +72,8 @@ class PipelineRuns(OwnPipeline):
         rows, paging = self.pipeline().runs.order_by("-run_id"), self.query(Paging)
         rows = rows.filter(run__pk__lt=paging.cursor) if paging.cursor else rows
         joined = {name: F(f"run__{name}") for name in ("conversation_id", "status", "created_at")}
-        found = rows.values("run_id", "due", **joined)[: paging.limit + 1]
+        outcome = NullIf("run__outcome", Value(""))
+        found = rows.values("run_id", "due", outcome=outcome, **joined)[: paging.limit + 1]
         return self.page(
             {row["run_id"]: PastRun.model_validate(row) for row in found}, paging.limit
         )

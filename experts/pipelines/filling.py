@@ -13,6 +13,7 @@ from chat.durable import Parked, Scope
 from chat.errors import Refusal
 from chat.models import Run
 from chat.runs import controls, reports, store
+from chat.runs.hub import Watcher, hub
 from chat.runs.starters import STARTERS
 from chat.runs.starting import digest, lock_owner
 
@@ -41,8 +42,10 @@ def ending_of(parent: Run, run_id: str) -> RunDetail | None:
 async def fill(parent: Run, scope: Scope, request: Mapping[str, JsonValue]) -> RunDetail:
     start = partial(store.insist, in_language(start_once), parent, scope.path, request)
     run_id = (await scope.step(RunAccepted, start)).run_id
-    while not (ended := await store.insist(ending_of, parent, run_id)):
-        if scope.journal.pausing:
-            raise Parked
-        await asyncio.sleep(POLL_SECONDS)
+    # A server for one command takes over only the runs that somebody watches.
+    with hub.reading(run_id, Watcher()):
+        while not (ended := await store.insist(ending_of, parent, run_id)):
+            if scope.journal.pausing:
+                raise Parked
+            await asyncio.sleep(POLL_SECONDS)
     return ended

@@ -71,4 +71,7 @@ def ending_of(steps: Steps, pipeline: Definition) -> Ending:
     if causes:
         return Ending("budget", with_notes(put(*results), shortfalls(work)), result)
     answer = filled(pipeline.output, steps.values) or put(*results) or _("All steps are done.")
-    return Ending("success", with_notes(answer, shortfalls(work)), result)
+    is_cut = any(each.step.truncated for each in work.results())
+    return Ending(
+        "incomplete" if is_cut else "success", with_notes(answer, shortfalls(work)), result
+    )

@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import ConfigDict, Field, StringConstraints
 
 from chat.api.schemas import Id
-from chat.protocol import Shape, Status
+from chat.protocol import Outcome, Shape, Status
 from experts.pipelines.definition import Inputs
 
 Source = Annotated[str, StringConstraints(max_length=500_000)]
@@ -71,5 +71,6 @@ class PastRun(Shape):
     run_id: str
     conversation_id: str
     status: Status
+    outcome: Outcome | None
     created_at: datetime
     due: datetime | None

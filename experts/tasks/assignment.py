@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache, partial
 from pathlib import Path
 
 from chat.durable import Scope
@@ -16,7 +17,8 @@ from experts.tasks.opening import Opened
 from experts.tasks.plans import FIX
 from experts.tasks.project.bench import Bench
 from experts.tasks.project.dependencies import Dependencies, Equipped
-from experts.tasks.project.git import Repository
+from experts.tasks.project.git import Repository, off_loop
+from experts.tasks.project.parts import Layout
 from experts.tasks.project.places import work_folder
 from experts.tasks.project.trees import Tree
 from experts.tasks.states import States
@@ -54,6 +56,7 @@ class Assignment:
         # One task ends at a time, so that the commits form one line.
         self.ending = asyncio.Lock()
         self.benches: dict[str, Bench] = {}
+        self.layout_at = lru_cache(8)(partial(Layout.at, repository))
         self.folder, self.installs = work_folder(job.run.pk), job.scope / "install"
         self.dependencies = Dependencies(
             repository, self.folder / "dependencies", self.tell_installed, self.show_installing
@@ -74,8 +77,12 @@ class Assignment:
             self.benches[scope.path] = Bench(self.tree(self.bench_folder(task).name), scope, start)
         return self.benches[scope.path]
 
-    async def equip(self, tree: Tree, commit: str) -> Equipped:
-        return await self.dependencies.equip(self.job.agent.workspace, tree, commit)
+    async def layout(self, commit: str) -> Layout:
+        return await off_loop(self.layout_at, commit)
+
+    async def equip(self, tree: Tree, commit: str, folder: str = "") -> Equipped:
+        parts = (await self.layout(commit)).parts
+        return await self.dependencies.equip(self.job.agent.workspace, tree, commit, parts, folder)
 
     def show_installing(self, check: CheckResult) -> None:
         self.installs.emit(TaskCheck(task="", check=check))

@@ -54,7 +54,7 @@ async def attempt(
     agent = engineer(work, bench, (await work.equip(bench.tree, bench.holds)).workspace)
     room, inbox = share(agent), work.brief.inbox()
     request = await work.brief.request(room, await inbox(scope / "briefed"))
-    paths = await off_loop(work.repository.paths, bench.holds)
+    paths = (await work.layout(bench.holds)).paths
     message = put(
         request,
         await offer_whole(work, agent.workspace, request),

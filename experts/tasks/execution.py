@@ -22,7 +22,7 @@ from experts.tasks.assignment import Assignment, Ended
 from experts.tasks.attempts import Attempt, attempt, commit_message, to_fix
 from experts.tasks.checks.verifying import Round, checks_for_task, is_blocking
 from experts.tasks.merging import Conflict, overwritten, rebase
-from experts.tasks.plans import FIX, graph_of
+from experts.tasks.plans import CARRIED_OUT, FIX, WRITING, graph_of
 from experts.tasks.project.bench import Bench
 from experts.tasks.project.git import off_loop
 from experts.tasks.project.limits import MOST_LISTED
@@ -94,7 +94,7 @@ class Life:
         work = self.work
         if not is_chosen:
             return "not_chosen"
-        if any(work.ended[name].status != "succeeded" for name in self.task.depends_on):
+        if any(work.ended[name].status not in CARRIED_OUT for name in self.task.depends_on):
             return "dependency_failed"
         return "stopped" if work.failures and work.settings.on_error == "stop" else ""
 
@@ -164,7 +164,8 @@ class Life:
                     return landed
                 commit = landed
             result = {"text": done.text, "truncated": done.truncated, "commit": commit}
-            step = self.step("succeeded", self.number)
+            is_idle = not commit and self.task.type in WRITING
+            step = self.step("unchanged" if is_idle else "succeeded", self.number)
             await work.end(
                 self.task, step.model_copy(update=result | {"files": done.files[:MOST_LISTED]})
             )

@@ -22,11 +22,11 @@ from experts.tasks.execution import Life, run_tasks
 from experts.tasks.opening import Opened, open_project
 from experts.tasks.options import Options
 from experts.tasks.planning import Agreed, Proposal, agree, first_proposal, follow_up
-from experts.tasks.plans import FIX, with_needs, with_tasks
+from experts.tasks.plans import CARRIED_OUT, FIX, with_needs, with_tasks
 from experts.tasks.project.git import Repository, off_loop
 from experts.tasks.project.limits import MOST_LISTED
 from experts.tasks.project.places import discard, left_behind, repository_folder, work_folder
-from experts.tasks.report import report
+from experts.tasks.report import gaps_in, report
 from experts.tasks.states import States
 
 logger = logging.getLogger(__name__)
@@ -44,12 +44,16 @@ class Last(Shape):
     code: str = ""
     message: str = ""
 
+    @property
+    def is_completed(self) -> bool:
+        return self.outcome in ("success", "unverified", "incomplete")
+
 
 async def work_on_project(job: Job) -> Ending:
     place, states = job.scope / "end", States(job.scope)
     if (last := place.recall(Last)) is None:
         last = await until_the_end(job, states)
-        event = states.move("completed" if last.outcome == "success" else "failed")
+        event = states.move("completed" if last.is_completed else "failed")
         last = last.model_copy(update={"result": {"state": event.state, **last.result}})
         await place.record(last, [(place.path, event)])
     await off_loop(discard, work_folder(job.run.pk), *await store.insist(left_behind))
@@ -100,11 +104,12 @@ async def iterate(job: Job, states: States) -> Last:
             return await conclude(work, None)
         verification = await verify_and_fix(work, agreed.tasks)
         last = await conclude(work, verification)
-        if last.outcome != "success" or not work.settings.approve_result or job.agent.unattended:
+        if not (last.is_completed and work.settings.approve_result) or job.agent.unattended:
             return last
 
         await states.enter("awaiting_approval")
-        answer = await scope.wait("approval", "result", arguments=to_accept(last, verification))
+        shown = to_accept(last, verification, gaps_in(work))
+        answer = await scope.wait("approval", "result", arguments=shown)
         if answer.approved:
             return last
         if not (note := answer.note.strip()):
@@ -130,7 +135,7 @@ async def take_over(work: Assignment, opened: Opened, again: Collection[str]) ->
 async def verify_and_fix(work: Assignment, tasks: Collection[Task]) -> Verification:
     """Unfinished work is only verified, since a fix would have to do the missing tasks."""
     states, settings, idle = work.states, work.settings, 0
-    is_whole = all(work.ended[task.id].status == "succeeded" for task in tasks)
+    is_whole = all(work.ended[task.id].status in CARRIED_OUT for task in tasks)
     for fixes in itertools.count():
         await states.enter("verifying")
         scope = work.job.scope / f"checks-{states.iteration}"
@@ -155,7 +160,7 @@ async def verify_and_fix(work: Assignment, tasks: Collection[Task]) -> Verificat
 async def add_fix(work: Assignment) -> Task:
     taken = {task.id for task in work.plan.tasks}
     name = next(name for n in itertools.count(1) if (name := f"{FIX}{n}") not in taken)
-    done = [task for task in work.plan.tasks if work.ended[task.id].status == "succeeded"]
+    done = [task for task in work.plan.tasks if work.ended[task.id].status in CARRIED_OUT]
     needed = {each for task in done for each in task.depends_on}
     after = [task.id for task in done if task.id not in needed]
     fix = Task(id=name, task=_("Fix the failing checks."), priority="critical", depends_on=after)
@@ -167,8 +172,9 @@ async def add_fix(work: Assignment) -> Task:
 async def conclude(work: Assignment, verification: Verification | None) -> Last:
     """How the run would end now."""
     files = await off_loop(work.repository.changes, work.project.base, work.head)
+    has_passed = verification and verification.verdict == "passed"
     last = Last(
-        outcome="success",
+        outcome="incomplete" if gaps_in(work) else "success" if has_passed else "unverified",
         answer=report(work, len(files), verification),
         result={
             "base": work.project.base,
@@ -190,6 +196,6 @@ async def conclude(work: Assignment, verification: Verification | None) -> Last:
     return last
 
 
-def to_accept(last: Last, verification: Verification) -> JsonValue:
+def to_accept(last: Last, verification: Verification, gaps: list[str]) -> JsonValue:
     shown = verification.model_dump(include={"commit", "verdict", "score", "flags"})
-    return {**shown, "files": last.result["files"]}
+    return {**shown, "files": last.result["files"], "gaps": [*gaps]}

@@ -20,6 +20,7 @@ from chat.protocol.tasks import TaskPlan, TaskProject, TaskStep
 from chat.runs import store
 from chat.runs.modes import Job
 from experts.tasks.options import Options, continued, require_project
+from experts.tasks.plans import CARRIED_OUT
 from experts.tasks.project.git import Repository, off_loop
 from experts.tasks.project.importing import Imported, import_project
 from experts.tasks.project.places import repository_folder
@@ -80,7 +81,7 @@ async def open_project(job: Job, options: Options, repository: Repository) -> Op
         iterations=chosen.iterations,
         notes=notes + ignored,
     )
-    done = [step for step in earlier.steps.values() if step.status == "succeeded"]
+    done = [step for step in earlier.steps.values() if step.status in CARRIED_OUT]
     plan = earlier.plan if options.continues else None
     return Opened(project=project, settings=chosen, request=request, plan=plan, done=done)
 

@@ -15,6 +15,8 @@ from chat.protocol.tasks import Priority, Task, TaskId, TaskPlan, TaskType
 MOST_TASKS = 100
 MOST_REQUIREMENTS = 1000
 FIX = "fix."
+# The types of task that are meant to change files, and the statuses from which others can go on.
+WRITING, CARRIED_OUT = ("code", "file", "test"), ("succeeded", "unchanged")
 
 
 class PlannedTask(PlannedPhase):

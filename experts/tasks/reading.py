@@ -19,7 +19,7 @@ from chat.protocol.team import StateChanged
 from experts.tasks.schemas import Action, TaskDetail, TaskState
 from experts.tasks.standing import TELLING, Standing, events_of
 
-ENDED = ("succeeded", "failed", "skipped")
+ENDED = ("succeeded", "unchanged", "failed", "skipped")
 LONGEST_ACTION = 300
 
 
@@ -38,6 +38,7 @@ def state_of(run: Run) -> TaskState:
         **standing.plan.model_dump(include={"requirements", "features", "risks", "uncovered"}),
         run_id=run.pk,
         status=run.status,
+        outcome=run.outcome or None,
         state="failed" if is_cut else standing.state.state,
         iteration=standing.state.iteration,
         iterations=project.iterations if project else 0,

@@ -8,6 +8,7 @@ from django.utils.translation import ngettext
 from chat.engine.quoting import put
 from chat.protocol.tasks import Verification
 from experts.tasks.assignment import Assignment
+from experts.tasks.plans import FIX
 
 
 def literal(text: str) -> str:
@@ -35,20 +36,27 @@ def verdict_of(verification: Verification | None) -> str:
     }[verification.verdict] % {"score": verification.score}
 
 
-def notes_on(work: Assignment, verification: Verification | None) -> list[str]:
-    notes = list(work.project.notes)
-    for step in work.ended.values():
-        named = {"id": step.task, "why": step.error.message if step.error else ""}
-        if step.status == "failed":
-            notes.append(_("Task %(id)s failed. %(why)s") % named)
-        elif step.truncated:
-            notes.append(_("The agent was cut short in task %(id)s.") % named)
-    meant_to = (task.id for task in work.plan.tasks if task.type in ("code", "file", "test"))
-    steps = (work.ended[name] for name in meant_to)
-    if idle := ", ".join(s.task for s in steps if s.status == "succeeded" and not s.commit):
-        notes.append(_("These tasks changed no files: %(ids)s") % {"ids": idle})
+def gaps_in(work: Assignment) -> list[str]:
+    """Work that was asked for and may be absent, though no task failed."""
+    steps = [step for step in work.ended.values() if not step.task.startswith(FIX)]
+    cut = (step.task for step in steps if step.truncated)
+    gaps = [_("The agent was cut short in task %(id)s.") % {"id": name} for name in cut]
+    if idle := ", ".join(step.task for step in steps if step.status == "unchanged"):
+        gaps.append(_("These tasks changed no files: %(ids)s") % {"ids": idle})
+    if left := ", ".join(s.task for s in steps if s.error and s.error.code == "not_chosen"):
+        gaps.append(_("These tasks were not run: %(ids)s") % {"ids": left})
     if uncovered := ", ".join(work.plan.uncovered):
-        notes.append(_("No task serves these requirements: %(ids)s") % {"ids": uncovered})
+        gaps.append(_("No task serves these requirements: %(ids)s") % {"ids": uncovered})
+    return gaps
+
+
+def notes_on(work: Assignment, verification: Verification | None) -> list[str]:
+    failures = [
+        _("Task %(id)s failed. %(why)s") % {"id": step.task, "why": step.error.message}
+        for step in work.ended.values()
+        if step.status == "failed" and step.error
+    ]
+    notes = [*work.project.notes, *failures, *gaps_in(work)]
     if verification:
         notes += [
             f"{each.name}: {each.message}"

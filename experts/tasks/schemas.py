@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Literal
 
 from chat.api.schemas import Id, Note
-from chat.protocol import ApprovalRequested, Error, Shape, Status
+from chat.protocol import ApprovalRequested, Error, Outcome, Shape, Status
 from chat.protocol.tasks import ChangedFile, Requirement, Task, TaskId, TaskStatus, Verification
 from chat.protocol.team import State
 from experts.tasks.plans import Edited
@@ -26,6 +26,7 @@ class TaskState(Shape):
 
     run_id: str
     status: Status
+    outcome: Outcome | None
     state: State
     iteration: int
     iterations: int

@@ -5,6 +5,12 @@ from agentkit_client.terminal.commands import commands
 from tests.api.conftest import api, new_user, other, unused_users  # noqa: F401
 
 
+@pytest.fixture(autouse=True)
+def state_folder(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("XDG_STATE_HOME", str(folder := tmp_path_factory.mktemp("state")))
+    return folder
+
+
 @pytest.fixture
 def environment(api):  # noqa: F811
     return {

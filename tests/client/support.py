@@ -1,12 +1,5 @@
-import re
 
-from tests.support.processes import ROOT
 from tests.tasks.support import ANALYSING, PLANNING, doing, replies, write
-
-
-def example(language):
-    text = (ROOT / "docs/client.md").read_text()
-    return re.search(f"```{language}\n(.*?)```", text, re.DOTALL)[1]
 
 
 def make(folder, files):

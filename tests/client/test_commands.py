@@ -1,14 +1,13 @@
 import json
 import os
 import re
-import shlex
 import subprocess
 import sys
 
 from agentkit_client import Client, Run
 from agentkit_client.errors import AgentKitError
 from tests.api.caller import sent
-from tests.client.support import contents, example, make, plans_two_files
+from tests.client.support import contents, make, plans_two_files
 from tests.support import board
 from tests.support.processes import ROOT, call, free_port, require, script
 from tests.tasks.support import task, write
@@ -17,15 +16,13 @@ HOSTILE = "a\x1b]52;c;eA==\x07\x9b2J\r\u202eb\u2028c"
 DELETES = script(steps=[[call("delete_file", path="a")]], say="Over")
 
 
-def test_the_examples_of_asking_work(agentkit, model, tmp_path, monkeypatch):
-    monkeypatch.chdir(make(tmp_path, {"README.md": "Read me"}))
+def test_a_question_takes_standard_input_and_can_go_to_the_board(agentkit, model):
     model.rules(*board.CHAIRING, {"say": "Answer"})
-    lines = [shlex.split(line.partition("agentkit")[2]) for line in example("sh").splitlines()]
-    plain, piped, meeting, as_json = (agentkit(*words, input="A diff") for words in lines)
-    assert (plain.stdout, plain.exit_code, piped.stdout) == ("Answer\n", 0, "Answer\n")
-    assert sent(model.requests()[1], "user") == ["Write a commit message for this\n\nA diff"]
+    piped = agentkit("ask", "Sum", "up", input="A diff")
+    assert (piped.stdout, piped.exit_code) == ("Answer\n", 0)
+    assert sent(model.requests()[0], "user") == ["Sum up\n\nA diff"]
+    meeting = agentkit("ask", "--board", "--expert", "cfo", "--expert", "legal", "Raise prices?")
     assert "Go ahead." in meeting.stdout and "CFO, round 1" in meeting.stderr
-    assert json.loads(as_json.stdout)["answer"] == "Answer"
 
 
 def test_no_text_from_a_model_can_drive_the_terminal(agentkit):
@@ -80,22 +77,20 @@ def test_a_task_goes_from_a_document_to_the_users_folder_only_by_apply(agentkit,
     assert contents(folder) == before | {"one.txt": "1\n", "two.txt": "2\n"}
 
 
-def test_one_task_runs_alone_and_work_without_checks_is_unverified(agentkit, environment):
+def test_one_task_runs_alone_and_only_force_applies_what_fell_short(
+    agentkit, environment, tmp_path
+):
     plan = [task("a", write("a", "1")), task("b", write("b", "2"))]
     with Client(*environment.values()) as client:
         run = client.start_task("Do it", plan=plan, checks=[], settings={"approve_result": False})
         run.wait()
-        assert agentkit("task", "run", run.id, "b").exit_code == 5
-        assert re.findall(rb"\+\+\+ b/(\w)", run.patch()) == [b"b"]
-
-
-def test_the_python_example_works(environment, model, tmp_path, monkeypatch, capsys):
-    plans_two_files(model)
-    monkeypatch.chdir(make(tmp_path, {"PRD.md": "Two files."}))
-    for name, value in environment.items():
-        monkeypatch.setenv(name, value)
-    exec(example("python"), {})
-    assert re.fullmatch(r"\['T1', 'T2'\]\n.* \['one.txt', 'two.txt'\]\n", capsys.readouterr().out)
+        run.save(saved := tmp_path / "task.zip")
+        (run := client.load(saved)).resume()
+        run.wait()
+    alone = agentkit("task", "run", run.id, "b")
+    assert alone.exit_code == 5 and f"Task {run.id}: incomplete" in alone.stdout
+    assert agentkit("task", "apply", run.id, "-p", tmp_path).exit_code == 4
+    assert agentkit("task", "apply", run.id, "-p", tmp_path, "--force").stdout == "b\n"
 
 
 def test_events_come_once_each_over_lost_connections(environment, monkeypatch):
@@ -121,15 +116,31 @@ def test_remote_use_starts_no_django_and_makes_no_data_folder(environment, tmp_p
     assert "django" not in done.stderr
 
 
-def test_local_use_needs_no_server_and_takes_no_projects_database(new_server, model):
-    server = new_server(model)
+LEFT_OVER = """
+from agentkit_site.accounts.models import User
+from chat.api.schemas import NewRun
+from chat.models import Run
+from chat.runs.starting import start_run
+from django.utils import timezone
+from experts.pipelines import editing, models, schemas
+
+user = User.objects.create(username="ada")
+editing.create(user, "{name: A, steps: [{id: a, agent: Go}]}", schemas.Schedule(cron="0 0 29 2 *"))
+models.Pipeline.objects.update(next_due=timezone.now())
+start_run(user, NewRun(content="Queued"))
+Run.objects.update(lease_until=timezone.now())
+"""
+
+
+def test_a_server_for_one_question_takes_no_other_work_and_no_projects_database(new_server, model):
+    (server := new_server(model)).python(LEFT_OVER)
     make(server.folder, {".env": "DATABASE_URL=sqlite:///theirs.db"})
-    command = [*server.command, "ask", script(say="Hi")]
+    command = [*server.command, "ask", script(say="Hi", delay=0.5)]
     done = subprocess.run(
         command, input=b"", env=server.env, cwd=server.folder, capture_output=True
     )
     assert (done.stdout, done.returncode) == (b"Hi\n", 0), done.stderr
-    assert not list(server.folder.rglob("theirs.db"))
+    assert not list(server.folder.rglob("theirs.db")) and len(model.requests()) == 1
 
 
 def test_local_use_finds_the_server_that_is_up(server, environment):

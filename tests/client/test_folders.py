@@ -4,7 +4,7 @@ import zipfile
 
 import pytest
 
-from agentkit_client import AgentKitError, Project
+from agentkit_client import AgentKitError, Project, swapping
 from agentkit_client.applying import apply_patch
 from tests.client.support import contents, make
 
@@ -90,6 +90,26 @@ def test_a_patch_that_does_not_fit_changes_nothing(tmp_path, patch, mine):
     with pytest.raises(AgentKitError):
         apply_patch(patch, tmp_path)
     assert contents(tmp_path) == before
+
+
+# Stands in for the program that swaps the files, and dies at its nth rename as in a power cut.
+DYING = """import itertools, os, runpy
+count, replace = itertools.count(), os.replace
+os.replace = lambda *paths: os._exit(9) if next(count) == {} else replace(*paths)
+runpy.run_path({!r}, run_name="__main__")
+"""
+
+
+@pytest.mark.parametrize("renames", range(3))
+def test_a_patch_that_was_cut_off_is_applied_again(tmp_path, patch, state_folder, renames):
+    folder = make(tmp_path / "project", BEFORE)
+    make(tmp_path, {"dying.py": DYING.format(renames, swapping.__file__)})
+    with pytest.MonkeyPatch.context() as changed, pytest.raises(AgentKitError, match="cut off"):
+        changed.setattr(swapping, "__file__", tmp_path / "dying.py")
+        apply_patch(patch, folder)
+    assert contents(folder)["dos"] == (AFTER if renames else BEFORE)["dos"]
+    apply_patch(patch, folder)
+    assert (contents(folder), contents(state_folder)) == (AFTER | {"新": None}, {"agentkit": None})
 
 
 @pytest.mark.parametrize("name", ["../out", ".git/hooks/pre-commit", "link/out"])

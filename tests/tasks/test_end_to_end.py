@@ -45,7 +45,7 @@ ATTEMPTS = {
         "import os\n{}\n\ndef half(n: int) -> int:\n    return n // 3\n",
         "F401",
     ),
-    "node": ("prices.js", "debugger;\n{}export const half = (n) => n / 3;\n", "no-debugger"),
+    "node": ("web/prices.js", "debugger;\n{}export const half = (n) => n / 3;\n", "no-debugger"),
 }
 
 
@@ -80,7 +80,7 @@ def rules_for(language, files):
     return [
         replies([PLANNING, path], tasks=tasks),
         {"match": [FIXING, path, lint], **doing(shell(f"sed -i 1d {path}"))},
-        {"match": [FIXING, path, 'name="tests'], **doing(shell(f"sed -i s/3/2/ {path}"))},
+        {"match": [FIXING, path, "tests ("], **doing(shell(f"sed -i s/3/2/ {path}"))},
         {"match": f"Add half to {path}", **doing(write(path, text.format(files[path])), slow)},
     ]
 
@@ -94,7 +94,8 @@ def test_a_python_and_a_node_project_are_fixed_across_a_kill(
         "devDependencies": {"oxlint": f"{registry}/oxlint.tgz"},
     }
     linting = {".oxlintrc.json": '{"rules": {"no-debugger": "error"}}'}
-    projects = {"python": PYTHON, "node": NODE | linting | {"package.json": json.dumps(package)}}
+    web = NODE | linting | {"package.json": json.dumps(package)}
+    projects = {"python": PYTHON, "node": {f"web/{name}": text for name, text in web.items()}}
     model.rules(
         replies(ANALYSING, requirements=[{"text": "Halves a price", "criteria": ["8 gives 4"]}]),
         *(rule for each in projects.items() for rule in rules_for(*each)),
@@ -123,10 +124,10 @@ def test_a_python_and_a_node_project_are_fixed_across_a_kill(
 
     until(lambda: all(api.read(run.url, wait=9)["finished_at"] for run in runs.values()), PATIENCE)
     for language, run in runs.items():
-        assert run.state()["status"] == "succeeded", standing(run)
+        assert run.state()["outcome"] == "success", standing(run)
         verifications = [results(each) for each in run.data("verification")]
         failures = [
-            [n.split()[0] for n, r in each.items() if r != "passed"] for each in verifications
+            [n.split()[-2] for n, r in each.items() if r != "passed"] for each in verifications
         ]
         assert failures == [["lint"], [], ["tests"], []]
         assert len(verifications[1]) == 2 and len(verifications[3]) == 3 + (language == "python")

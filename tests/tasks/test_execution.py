@@ -31,7 +31,7 @@ def test_each_task_is_one_commit_and_sees_what_it_depends_on(server, api, tmp_pa
         checks={"joined": "grep -q B 两个.txt"},
     )
     state = run.state()
-    assert (state["status"], state["result"]["verification"]["score"]) == ("succeeded", 100)
+    assert (state["outcome"], state["result"]["verification"]["score"]) == ("success", 100)
     assert states(run) == ["planning", "executing", "verifying", "completed"]
     assert [subject.split()[1] for subject in commits(server, run)][-1] == "join"
     assert len(commits(server, run)) == 4
@@ -125,9 +125,10 @@ def test_failures_go_back_to_the_agent_as_often_as_the_mode_allows(api, model):
 
 def test_a_check_that_cannot_run_is_unverified_and_one_that_hangs_fails(api):
     checks = {"missing": "no-such-program", "fine": "true"}
-    verification = begin(api, task("a"), checks=checks).state()["result"]["verification"]
+    state = begin(api, task("a", type="analysis"), checks=checks).state()
+    verification = state["result"]["verification"]
     assert results(verification) == {"missing": "unverified", "fine": "passed"}
-    assert verification["verdict"] == "unverified"
+    assert verification["verdict"] == state["outcome"] == "unverified"
     settings = {"check_seconds": 1, "auto_fix": False}
     run = begin(api, task("a"), checks={"slow": "sleep 60"}, settings=settings)
     assert run.state()["error"]["code"] == "checks_failed"

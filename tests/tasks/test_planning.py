@@ -119,7 +119,8 @@ def test_a_plan_is_cached_for_its_owner_but_not_for_a_retry_or_once_rejected(api
 def test_an_unusable_plan_becomes_one_task_and_a_dead_provider_ends_the_run(api, model):
     model.rules({"match": PLANNING, "say": "Hmm."})
     run = begin(api)
-    assert (run.data("task_plan")[0]["degraded"], statuses(run)) == (True, {"all": "succeeded"})
+    assert (run.data("task_plan")[0]["degraded"], statuses(run)) == (True, {"all": "unchanged"})
+    assert run.state()["outcome"] == "incomplete" and "0 of 1 tasks" in run.state()["answer"]
     model.rules(REFUSED)
     run = begin(api)
     assert (run.state()["error"]["code"], states(run)) == (

@@ -6,11 +6,12 @@ import tarfile
 import pytest
 
 from experts.tasks.checks.commands import NO_TESTS
-from experts.tasks.checks.finding import checks_at
+from experts.tasks.checks.finding import checks_in
 from experts.tasks.checks.flags import flags_between
 from experts.tasks.project import archives, packs
 from experts.tasks.project.git import Repository
 from experts.tasks.project.manifests import Manifests
+from experts.tasks.project.parts import Layout
 from tests.support.processes import require, until
 from tests.tasks.support import begin, member, results, standing, tarred, task, write, zipped
 
@@ -36,6 +37,10 @@ def load(repository, content):
 
 def commit(repository, files):
     return load(repository, zipped({f"p/{name}": text for name, text in files.items()}))["commit"]
+
+
+def checks_at(repository, commit):
+    return list(checks_in(Layout.at(repository, commit)))
 
 
 def link(name, target):
@@ -140,6 +145,37 @@ def test_between_tasks_only_the_changed_files_are_checked(repository):
     assert checks["tests (node)"].for_files(changed) == "vitest run ./src/a.test.ts"
     assert checks["lint (node)"].for_files(changed[:1] + changed[3:]) == "eslint './-a b.ts'"
     assert checks_at(repository, commit(repository, {"package.json": "[", "a.md": ""}))[0].whole
+
+
+TESTED = '{"scripts": {"test": "vitest"}}'
+WORKSPACE = {"workspaces": ["p/*"]}
+
+
+@pytest.mark.parametrize(
+    ("files", "tested"),
+    [
+        (
+            {"api/requirements.txt": "a", "api/a.py": "", "web/package.json": TESTED, "go.py": ""},
+            ["api/ tests (pytest)", "web/ tests (node)"],
+        ),
+        ({"test_a.py": "", "web/package.json": TESTED}, ["tests (pytest)", "web/ tests (node)"]),
+        ({"test_a.py": "", "tools/requirements.txt": "a", "tools/a.py": ""}, ["tests (pytest)"]),
+        (
+            {"a.py": "", "docs/package.json": TESTED, "examples/a/package.json": TESTED},
+            ["tests (pytest)"],
+        ),
+        ({"package.json": "{}", "web/package.json": TESTED}, ["web/ tests (node)"]),
+        ({"package.json": TESTED, "a/package.json": "{}"}, ["tests (node)", "a/ tests (node)"]),
+        ({"package.json": json.dumps(WORKSPACE), "p/a/package.json": "{}"}, ["p/a/ tests (node)"]),
+        (
+            {"package.json": json.dumps(WORKSPACE | json.loads(TESTED)), "p/a/package.json": "{}"},
+            ["tests (node)"],
+        ),
+    ],
+)
+def test_checks_are_found_in_the_folders_of_a_project(repository, files, tested):
+    checks = checks_at(repository, commit(repository, files))
+    assert [check.name for check in checks if check.is_tests] == tested
 
 
 def test_only_new_faults_fail_a_scan_and_a_missing_dependency_is_unverified(api):

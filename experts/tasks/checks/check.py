@@ -10,6 +10,7 @@ from chat.protocol import Shape
 from chat.protocol.tasks import Severity
 
 FILES = "{files}"
+PYTHON, SCRIPT = r"\.pyi?$", r"\.[cm]?[jt]sx?$"
 # Linux takes no argument longer than 128 KiB.
 LONGEST_LIST = 30_000
 TEST_FILE = re.compile(
@@ -36,6 +37,7 @@ class Check:
     `added`: it is AgentKit's and not the project's, so only faults that are new count.
     `runs_code`: a test that is written before its code would not pass it.
     `is_tests`: its output names no faults that could be compared.
+    It runs in `folder`, and leaves the changes in the folders `inner` to their own checks.
     """
 
     name: str
@@ -46,16 +48,32 @@ class Check:
     added: bool = False
     runs_code: bool = False
     is_tests: bool = False
+    folder: str = ""
+    inner: tuple[str, ...] = ()
 
     @classmethod
     def given(cls, given: GivenCheck) -> "Check":
         partial = given.command if FILES in given.command else ""
         return cls(given.name, given.command.replace(FILES, "."), partial=partial)
 
+    def command(self, paths: Sequence[str] | None = None) -> str:
+        """For these files, or for everything. Empty if none of them concerns it."""
+        return in_folder(self.folder, self.whole if paths is None else self.for_files(paths))
+
     def for_files(self, paths: Sequence[str]) -> str:
-        """Empty if none of them concerns it."""
+        own = own_paths(paths, self.folder, self.inner)
         # The prefix keeps a name from being read as an option.
-        listed = shlex.join(f"./{path}" for path in paths if re.search(self.covers, path))
+        listed = shlex.join(f"./{path}" for path in own if re.search(self.covers, path))
         if not (self.partial and listed):
             return ""
         return self.whole if len(listed) > LONGEST_LIST else self.partial.replace(FILES, listed)
+
+
+def in_folder(folder: str, command: str) -> str:
+    return f"cd ./{shlex.quote(folder)} && ({command})" if folder and command else command
+
+
+def own_paths(paths: Sequence[str], folder: str, inner: tuple[str, ...]) -> list[str]:
+    """As seen from the folder."""
+    own = (path for path in paths if path.startswith(folder) and not path.startswith(inner))
+    return [path.removeprefix(folder) for path in own]

@@ -21,7 +21,8 @@ COLOURS = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 # A shell's codes for a program that is missing or cannot be started.
 NOT_STARTED = (126, 127)
 NO_CHECKER = re.compile(
-    r"\A\S+: No module named '?(pytest|mypy|ruff|bandit|flake8|pylint|pyright|black)\b"
+    r"\A(?:\S+: No module named '?|bash: line 1: )"
+    r"(pytest|mypy|ruff|bandit|flake8|pylint|pyright|black)\b"
 )
 COUNTED = re.compile(r"\d (errors?|failed|passed|passing|problems?)\b")
 # How runners say that they had no test, or skipped them all.
@@ -88,7 +89,10 @@ async def run_command(
     result, message = "passed" if ran.ok else "failed", gist(output) or ran.ending.strip("[]")
     if ran.exceeded:
         message = ran.ending.strip("[]")
-    elif ran.code in NOT_STARTED or (ran.code and NO_CHECKER.match(output)):
+    elif ran.code and (absent := NO_CHECKER.match(output)):
+        why = _("%(name)s is not installed. An admin can allow that, or add it to the server.")
+        result, message = "unverified", why % {"name": absent[1]}
+    elif ran.code in NOT_STARTED:
         result, message = "unverified", _("It could not be run: %(why)s") % {"why": message}
     elif ran.code in (0, 5) and NO_TESTS.search(output):
         result, message = "unverified", _("It ran no tests.")

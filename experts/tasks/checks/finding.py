@@ -3,12 +3,12 @@
 import re
 import shlex
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 
-from experts.tasks.checks.check import FILES, TEST_FILE, Check
-from experts.tasks.project.git import Repository
+from experts.tasks.checks.check import FILES, PYTHON, SCRIPT, TEST_FILE, Check
 from experts.tasks.project.manifests import Manifests, table
+from experts.tasks.project.parts import Layout
 
-PYTHON, SCRIPT = r"\.pyi?$", r"\.[cm]?[jt]sx?$"
 RUFF = "ruff check --no-cache --no-fix --force-exclude --output-format=concise"
 MYPY = "python -m mypy --cache-dir=/dev/null --no-color-output"
 PYTEST = "python -m pytest -q --tb=short -p no:cacheprovider"
@@ -32,25 +32,12 @@ NODE_LINTERS = {"eslint": "eslint", "oxlint": "oxlint", "@biomejs/biome": "biome
 NODE_RUNNERS = {"vitest": "vitest run", "jest": "jest", "node --test": "node --test"}
 
 
-def checks_at(repository: Repository, commit: str) -> list[Check]:
-    paths, manifests = repository.paths(commit), Manifests.at(repository, commit)
-    found: list[Check] = []
-    if any(re.search(PYTHON, path) for path in paths) and is_python(paths, manifests):
-        found += python_checks(paths, manifests)
-    if "package.json" in paths or (not found and any(map(is_node_test, paths))):
-        found += node_checks(paths, manifests)
-    return found
-
-
-def is_python(paths: Collection[str], manifests: Manifests) -> bool:
-    """A Node project with a script or two in Python is not."""
-    declared = manifests.pyproject or manifests.pip_arguments
-    tested = any(path.endswith(".py") and TEST_FILE.search(path) for path in paths)
-    return bool(declared or tested or "package.json" not in paths)
-
-
-def is_node_test(path: str) -> bool:
-    return bool(TEST_FILE.search(path) and re.search(SCRIPT, path))
+def checks_in(layout: Layout) -> Iterator[Check]:
+    for part in layout.parts:
+        find = python_checks if part.language == "python" else node_checks
+        for check in find(part.paths, part.manifests) if part.is_checked else ():
+            name = f"{part.folder} {check.name}".strip()
+            yield replace(check, name=name, folder=part.folder, inner=part.inner)
 
 
 def on_files(name: str, command: str, covers: str, added: bool = False) -> Check:
@@ -98,8 +85,7 @@ def node_checks(paths: Collection[str], manifests: Manifests) -> Iterator[Check]
     if linter or script("lint"):
         partial = linter and f"{linter} {FILES}"
         yield Check("lint (node)", script("lint") or f"{linter} .", "error", partial, SCRIPT)
-    # What `npm init` writes only fails.
-    own = "" if "no test specified" in scripts.get("test", "") else scripts.get("test", "")
+    own = manifests.test_script
     chosen = own or "node --test"
     runner = next(
         (command for name, command in NODE_RUNNERS.items() if chosen.startswith(name)), ""

@@ -12,10 +12,10 @@ from chat.protocol.tasks import CheckResult, Task, TaskCheck, Verdict, Verificat
 from experts.tasks.assignment import Assignment
 from experts.tasks.checks.check import Check
 from experts.tasks.checks.commands import COUNTED, Listener, Ran, run_command
-from experts.tasks.checks.finding import checks_at
+from experts.tasks.checks.finding import checks_in
 from experts.tasks.checks.flags import SOURCE, flags_between
-from experts.tasks.project.dependencies import Equipped
 from experts.tasks.project.git import off_loop
+from experts.tasks.project.manifests import Manifests
 from experts.tasks.project.trees import Tree
 
 WEIGHTS = {"critical": 3, "error": 2, "warning": 2}
@@ -34,7 +34,7 @@ async def checks_for(work: Assignment, commit: str) -> list[Check]:
     found = [
         check
         for each in (work.project.base, commit)
-        for check in await off_loop(checks_at, work.repository, each)
+        for check in checks_in(await work.layout(each))
     ]
     first = {check.name: check for check in reversed(found)}
     return [first[name] for name in dict.fromkeys(check.name for check in found)]
@@ -95,9 +95,9 @@ class Round:
     async def run(self, checks: Sequence[Check]) -> Verification:
         equipped, results = await self.work.equip(self.tree, self.commit), []
         for check in checks:
-            ran = await self.execute(check, self.paths, equipped, self.show)
+            ran = await self.execute(check, self.paths, self.tree, self.commit, self.show)
             if (result := ran.check).result == "failed":
-                result = await self.judge(check, ran, equipped)
+                result = await self.judge(check, ran, equipped.lacking)
             elif result.result == "unverified" and not self.task:
                 result = await self.unless_disabled(check, result)
             results.append(result)
@@ -109,21 +109,19 @@ class Round:
         return summed_up(self.task, self.commit, results)
 
     async def execute(
-        self, check: Check, paths: Sequence[str] | None, equipped: Equipped, listener: Listener
+        self, check: Check, paths: Sequence[str] | None, tree: Tree, commit: str, listener: Listener
     ) -> Ran:
-        command = check.whole if paths is None else check.for_files(paths)
+        workspace = (await self.work.equip(tree, commit, check.folder)).workspace
         asked = CheckResult(
-            name=check.name, command=command, result="running", severity=check.severity
+            name=check.name, command=check.command(paths), result="running", severity=check.severity
         )
-        return await run_command(
-            asked, equipped.workspace, listener, self.work.settings.check_seconds
-        )
+        return await run_command(asked, workspace, listener, self.work.settings.check_seconds)
 
-    async def judge(self, check: Check, ran: Ran, equipped: Equipped) -> CheckResult:
+    async def judge(self, check: Check, ran: Ran, lacking: list[Manifests]) -> CheckResult:
         """A failure may be the environment's, or older than the work."""
-        absent = filter(equipped.manifests.declares, set(MISSING.findall(ran.check.output)))
-        may_be_absent = not (equipped.complete or ASSERTED.search(ran.whole_output))
-        if may_be_absent and (module := next(absent, None)):
+        missing = MISSING.findall(ran.check.output)
+        absent = (name for name in missing for each in lacking if each.declares(name))
+        if not ASSERTED.search(ran.whole_output) and (module := next(absent, None)):
             message = _("It needs %(module)s, which is not installed.") % {"module": module}
             return ran.check.model_copy(update={"result": "unverified", "message": message})
         if not (check.added or (self.task and not check.is_tests)):
@@ -149,13 +147,13 @@ class Round:
     async def at_first(self, check: Check) -> Ran | None:
         """On the project as it came, if that had anything to check."""
         work, base = self.work, self.work.project.base
-        existing = set(await off_loop(work.repository.paths, base))
+        existing = set((await work.layout(base)).paths)
         paths = None if self.paths is None else [path for path in self.paths if path in existing]
         if not (existing if paths is None else check.for_files(paths)):
             return None
         tree = work.tree(f"before-{self.task}")
         await off_loop(tree.check_out, base)
-        ran = await self.execute(check, paths, await work.equip(tree, base), lambda check: None)
+        ran = await self.execute(check, paths, tree, base, lambda check: None)
         await off_loop(tree.remove)
         return ran
 

@@ -10,8 +10,6 @@ from functools import cached_property
 
 from pydantic import JsonValue
 
-from experts.tasks.project.git import Repository
-
 REQUIREMENT_FILES = ("requirements.txt", "requirements-dev.txt", "requirements-test.txt")
 PYTHON_FILES = ("pyproject.toml", "setup.py", "setup.cfg", *REQUIREMENT_FILES)
 NODE_FILES = ("package.json", "package-lock.json")
@@ -42,10 +40,6 @@ def texts(value: JsonValue) -> list[str]:
 class Manifests:
     files: dict[str, bytes]
 
-    @classmethod
-    def at(cls, repository: Repository, commit: str) -> "Manifests":
-        return cls(repository.read(commit, [*PYTHON_FILES, *NODE_FILES]))
-
     @cached_property
     def pyproject(self) -> dict[str, JsonValue]:
         return table(parsed(tomllib.loads, self.files.get("pyproject.toml", b"")))
@@ -53,6 +47,16 @@ class Manifests:
     @cached_property
     def package(self) -> dict[str, JsonValue]:
         return table(parsed(json.loads, self.files.get("package.json", b"")))
+
+    @property
+    def is_workspace(self) -> bool:
+        return bool(self.package.get("workspaces"))
+
+    @property
+    def test_script(self) -> str:
+        """What `npm init` writes only fails."""
+        script = str(table(self.package, "scripts").get("test", ""))
+        return "" if "no test specified" in script else script
 
     @property
     def node_packages(self) -> list[str]:

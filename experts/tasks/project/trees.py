@@ -64,10 +64,12 @@ class Tree:
             raise ToolError(TOO_LARGE)
 
     def make_room_for(self, name: str) -> None:
-        """A folder to mount on. A link in its place would move the mount."""
-        if not (place := self.folder / name).is_dir() or place.is_symlink():
-            place.unlink(missing_ok=True)
-            place.mkdir()
+        """A folder to mount on. A link in its place, or on the way to it, would move the mount."""
+        place = self.folder
+        for each in name.split("/"):
+            if not (place := place / each).is_dir() or place.is_symlink():
+                place.unlink(missing_ok=True)
+                place.mkdir()
 
     def remove(self) -> None:
         remove(self.folder)

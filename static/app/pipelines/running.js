@@ -1,6 +1,6 @@
 /** Starts a pipeline, and lists its runs. Each is a conversation, which shows its steps. */
 
-import { Ban, Check, CircleX, Clock, LoaderCircle, Pause, Play } from "icons";
+import { Ban, Check, CircleX, Clock, LoaderCircle, Pause, Play, TriangleAlert } from "icons";
 import { useMemo } from "preact/hooks";
 import { randomKey, request } from "../api.js";
 import { html } from "../html.js";
@@ -24,9 +24,14 @@ const BADGES = {
   waiting: { state: "waiting", icon: Clock, label: gettext("Waiting for you") },
   paused: { state: "pending", icon: Pause, label: gettext("Paused") },
   succeeded: { state: "done", icon: Check, label: gettext("Done") },
+  incomplete: { state: "waiting", icon: TriangleAlert, label: gettext("Incomplete") },
   failed: { state: "failed", icon: CircleX, label: gettext("Failed") },
   cancelled: { state: "pending", icon: Ban, label: gettext("Stopped") },
 };
+
+/** @param {PastRun} run */
+const badgeOf = ({ status, outcome }) =>
+  BADGES[status === "succeeded" && outcome !== "success" ? "incomplete" : status];
 
 /** @param {{conversation_id: string | null}} run */
 function show({ conversation_id }) {
@@ -77,7 +82,7 @@ function drawRuns({ results }) {
         <button class="menu-item" onClick=${() => show(run)}>
           <span>${formatTime(run.created_at)}</span>
           ${run.due && html`<b class="tag">${gettext("Scheduled")}</b>`}
-          <${Badge} ...${BADGES[run.status]} />
+          <${Badge} ...${badgeOf(run)} />
         </button>
       </li>`,
     )}

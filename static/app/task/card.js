@@ -52,7 +52,7 @@ export function TaskCard({ id, chat, run, work, task }) {
           : html`<${Note} text=${step?.error?.message ?? gettext("This task has not started.")} />`}
         ${step?.commit
           ? html`<${Diff} url="${url}/patch?task=${encodeURIComponent(task.id)}" />`
-          : step?.status === "succeeded" &&
+          : ["succeeded", "unchanged"].includes(step?.status ?? "") &&
             html`<${Note} text=${gettext("It changed no files.")} />`}
         ${!isActive(run) && !isFix(task.id) &&
         html`<button class="button redo" disabled=${chat.busy.value} onClick=${runAlone}>

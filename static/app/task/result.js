@@ -3,6 +3,7 @@ import { useId } from "preact/hooks";
 import { focusComposer } from "../composer/focus.js";
 import { html } from "../html.js";
 import { gettext } from "../i18n.js";
+import { Note } from "../run/notices.js";
 import { answerApproval } from "../store/turns.js";
 import { Card } from "../ui/card.js";
 import { Dialog, dialog } from "../ui/dialog.js";
@@ -17,6 +18,7 @@ import { Diff } from "./diff.js";
 /** @typedef {{seq: number, at: string, task: string, text: string}} Action */
 
 const DOWNLOADS = { patch: gettext("Patch"), zip: gettext("Zip") };
+const UNCHECKED = gettext("Not all of this work could be checked.");
 
 /** The work so far. @param {{run: Run, work: Assignment}} props */
 export function Result({ run, work }) {
@@ -65,8 +67,12 @@ function History({ url }) {
 }
 
 /** @param {{run: Run, approval: Approval}} props */
-export function Acceptance({ run, approval: { approval_id } }) {
-  const id = useId();
+export function Acceptance({ run, approval }) {
+  const [id, { approval_id }] = [useId(), approval];
+  const { gaps = [], verdict } = /** @type {{gaps?: string[], verdict: string}} */ (
+    approval.arguments
+  );
+  const doubts = verdict === "passed" ? gaps : [...gaps, UNCHECKED];
   const [note, keep, forget] = useKept(`result.${run.id}.${approval_id}`, "");
   const { attempt, busy, problem } = useAttempt();
   const decide = (/** @type {boolean} */ approve) =>
@@ -78,6 +84,7 @@ export function Acceptance({ run, approval: { approval_id } }) {
   return html`
     <div class="request" role="group" aria-labelledby=${id}>
       <h3 id=${id}><${Icon} of=${ShieldCheck} />${gettext("Accept this result?")}</h3>
+      ${doubts.map((text) => html`<${Note} warning text=${text} />`)}
       <p class="muted">${gettext("Your own files change only when you apply the patch.")}</p>
       <${Field} as="textarea" rows="1" maxlength="10000" value=${note} onValue=${keep}
         label=${gettext("What should be different? (optional)")} />

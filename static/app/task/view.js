@@ -12,7 +12,7 @@ import { Checks, Report } from "./checks.js";
 import { TaskEditor } from "./editor.js";
 import { Requirements } from "./requirements.js";
 import { Acceptance, Result } from "./result.js";
-import { badgeOfTask, hasEnded } from "./words.js";
+import { BADGES, badgeOfTask, hasEnded } from "./words.js";
 
 /** @import {Run} from "../state.js" */
 /** @import {Chat} from "../store/chat.js" */
@@ -81,7 +81,10 @@ export function TaskView({ chat, run, work }) {
 function stageOf(run, { stage, project }) {
   if (run.status === "paused") return gettext("Paused");
   if (run.status === "cancelled") return gettext("Stopped");
-  const state = run.status === "failed" ? STATES.failed : STATES[stage?.state ?? "idle"];
+  const state =
+    run.outcome === "unverified" || run.outcome === "incomplete"
+      ? BADGES[run.outcome].label
+      : STATES[run.status === "failed" ? "failed" : (stage?.state ?? "idle")];
   if (!stage?.iteration || !project) return state;
   const counts = { state, number: stage.iteration, most: project.iterations };
   return interpolate(gettext("%(state)s · iteration %(number)s of %(most)s"), counts);

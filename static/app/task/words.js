@@ -39,6 +39,8 @@ export const BADGES = {
   fixing: busy(gettext("Fixing")),
   redoing: busy(gettext("Redoing")),
   succeeded: { state: "done", icon: Check, label: gettext("Done") },
+  unchanged: { state: "waiting", icon: TriangleAlert, label: gettext("No changes") },
+  incomplete: { state: "waiting", icon: TriangleAlert, label: gettext("Incomplete") },
   reused: { state: "done", icon: Check, label: gettext("Kept") },
   passed: { state: "done", icon: Check, label: gettext("Passed") },
   failed: { state: "failed", icon: CircleX, label: gettext("Failed") },
@@ -50,12 +52,15 @@ export const BADGES = {
 };
 
 /** @param {TaskStep | undefined} step */
-export const hasEnded = (step) => ["succeeded", "failed", "skipped"].includes(step?.status ?? "");
+export const hasEnded = (step) =>
+  ["succeeded", "unchanged", "failed", "skipped"].includes(step?.status ?? "");
 
 /** @param {Run} run @param {TaskStep | undefined} step */
 export function badgeOfTask(run, step) {
   if (!step) return isActive(run) ? BADGES.pending : BADGES.skipped;
-  if (hasEnded(step)) return step.reused ? BADGES.reused : BADGES[step.status];
+  if (step.status === "succeeded" && step.truncated) return BADGES.incomplete;
+  if (step.status === "succeeded" && step.reused) return BADGES.reused;
+  if (hasEnded(step)) return BADGES[step.status];
   if (!isActive(run)) return BADGES.stopped;
   if (run.status === "paused") return BADGES.paused;
   const asks = openApprovals(run).some(({ path }) => path.startsWith(`task/${step.task}/`));
