@@ -19,7 +19,7 @@ def test_a_collection_is_made_and_used_and_a_file_alone_is_sent(portal, model):
     portal.dialog.get_by_label("Title").fill("Who/where")
     portal.dialog.get_by_label("Note", exact=True).fill("Ask Bo.")
     portal.button("Save").click()
-    expect(portal.dialog.locator(".documents li").last).to_contain_text("Who-where.md")
+    expect(place.locator(".documents li").last).to_contain_text("Who-where.md")
     place.get_by_label("Search this collection").fill("滤网")
     page.keyboard.press("Enter")
     expect(place.locator("blockquote")).to_contain_text("manual.pdf, page 4")
