@@ -24,9 +24,9 @@ WHERE %s = '' OR m.name = %s ORDER BY m.is_default DESC, m.id LIMIT 1
 
 def choices() -> list[ModelChoice]:
     rows = list(ChatModel.objects.select_related("provider"))
-    offered = {row.name: row.provider.name for row in rows}
+    offered = {row.name: str(row.provider) for row in rows}
     if environment := from_environment(settings.DEFAULT_MODEL):
-        offered.setdefault(environment.id, environment.preset.label)
+        offered.setdefault(environment.id, str(Provider(name=environment.preset.label)))
     stored_default = rows and (rows[0].is_default or not environment)
     default = rows[0].name if stored_default else settings.DEFAULT_MODEL
     return [

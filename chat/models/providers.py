@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from django.core.validators import MinValueValidator
 from django.db import models
+from django.utils.translation import gettext, gettext_noop
 from django.utils.translation import gettext_lazy as _
 
 from chat.llm.presets import PRESETS
@@ -12,6 +13,9 @@ from chat.vault import seal, unseal
 
 if TYPE_CHECKING:
     from django_stubs_ext import StrOrPromise
+
+# The presets know no Django, so those of their labels that have a translation are marked here.
+TRANSLATED = gettext_noop("OpenAI-compatible"), gettext_noop("Built-in model"), gettext_noop("Qwen")
 
 
 def price(label: StrOrPromise) -> models.DecimalField[Decimal | None, Decimal | None]:
@@ -31,7 +35,7 @@ class Provider(models.Model):
     preset = models.CharField(
         _("kind"),
         max_length=20,
-        choices=[(key, preset.label) for key, preset in PRESETS.items()],
+        choices=[(key, _(preset.label)) for key, preset in PRESETS.items()],
         default="compatible",
     )
     base_url = models.CharField(_("base URL"), max_length=500)
@@ -54,7 +58,7 @@ class Provider(models.Model):
         verbose_name_plural = _("providers")
 
     def __str__(self) -> str:
-        return self.name
+        return gettext(self.name) if self.name in TRANSLATED else self.name
 
     @property
     def api_key(self) -> str:

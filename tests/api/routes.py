@@ -25,7 +25,7 @@ PUBLIC_PAGES = {
 USERS_PAGES = {
     *("/", "/c/<conversation_id>", "/tables", "/tables/<table_id>"),
     *("/documents", "/experts", "/assistants", "/pipelines"),
-    *("/account", "/password", "/password/done"),
+    *("/account", "/account/delete", "/password", "/password/done"),
 }
 # Fits every route that takes JSON.
 BODY = {"content": "a", "message": "a", "title": "a", "approve": True, "rating": 1}
