@@ -5,6 +5,7 @@ are worked off in batches: when the server is quiet, and before any search.
 """
 
 import asyncio
+from collections import defaultdict
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -20,11 +21,14 @@ QUIET_SECONDS = 3
 LONGEST_BACKLOG = 3000
 MESSAGE_CHARACTERS = 50_000
 CONVERSATION_WORDS = 50_000
+# The index takes an entry whole, at every change. A longer one goes in `long_said`, to be scanned.
+INDEXED_CHARACTERS = 20_000
 
-OLDEST_CHANGES = """
+OLDEST_CHANGES = f"""
 SELECT id, conversation_id, message_id, moved,
     COALESCE((SELECT LENGTH(content) FROM chat_message m WHERE m.id = c.message_id), 0),
-    COALESCE((SELECT LENGTH(said) FROM search_entry WHERE conversation_id = c.conversation_id), 0)
+    COALESCE((SELECT CASE WHEN long_said IS NULL THEN LENGTH(said) ELSE {INDEXED_CHARACTERS} END
+        FROM search_entry WHERE conversation_id = c.conversation_id), 0)
 FROM search_change c ORDER BY id LIMIT %s
 """
 
@@ -48,9 +52,14 @@ class Entry:
     # Most recent first.
     said: list[str]
 
-    def add(self, message: str) -> None:
-        words = dict.fromkeys([*words_of(message[:MESSAGE_CHARACTERS]), *self.said])
-        self.said = list(words)[:CONVERSATION_WORDS]
+    def add(self, newest_first: list[str]) -> None:
+        new = (word for text in newest_first for word in words_of(text[:MESSAGE_CHARACTERS]))
+        self.said = list(dict.fromkeys([*new, *self.said]))[:CONVERSATION_WORDS]
+
+    def columns(self) -> tuple[str, str | None]:
+        """`said` and `long_said`."""
+        said = " ".join(self.said)
+        return ("", said) if len(said) > INDEXED_CHARACTERS else (said, None)
 
 
 def catch_up() -> None:
@@ -93,11 +102,12 @@ def index_batch(size: int = 1) -> None:
     update(entries, changes)
     living = Conversation.objects.filter(pk__in=keys).values_list("pk", "owner_id", "title")
     rows = [
-        (entries[key].rank, key, heading(owner_id, title), " ".join(entries[key].said))
+        (entries[key].rank, key, owner_id, heading(owner_id, title), *entries[key].columns())
         for key, owner_id, title in living
     ]
     # FTS5 starts a new segment whenever an id is lower than the one before.
-    sql.insert("search_entry", "id, conversation_id, heading, said", sorted(rows))
+    columns = "id, conversation_id, owner_id, heading, said, long_said"
+    sql.insert("search_entry", columns, sorted(rows))
     if connection.vendor == "postgresql":
         # Or else every search would scan that list.
         sql.execute("SELECT gin_clean_pending_list('search_terms')", [])
@@ -124,8 +134,12 @@ def update(entries: dict[str, Entry], changes: list[Change]) -> None:
     afresh = {named[deleted] for deleted in named.keys() - {pk for pk, _, _ in messages}}
     for key in afresh:
         entries[key].said.clear()
-    for _, key, content in sorted(messages.union(texts.filter(conversation_id__in=afresh))):
-        entries[key].add(content)
+    messages.update(texts.filter(conversation_id__in=afresh))
+    newest_first = defaultdict(list)
+    for _, key, content in sorted(messages, reverse=True):
+        newest_first[key].append(content)
+    for key, contents in newest_first.items():
+        entries[key].add(contents)
 
 
 def take_changes(count: int, characters: int) -> list[Change]:
@@ -153,7 +167,7 @@ def take_entries(keys: list[str]) -> dict[str, Entry]:
     with connection.cursor() as cursor:
         cursor.execute(
             f"DELETE FROM search_entry WHERE conversation_id IN ({sql.slots(len(keys))}) "
-            "RETURNING conversation_id, id, said",
+            "RETURNING conversation_id, id, COALESCE(long_said, said)",
             keys,
         )
         return {key: Entry(rank, said.split()) for key, rank, said in cursor.fetchall()}

@@ -23,6 +23,11 @@ AND (%(blocks)s::text[] IS NULL
      OR search_terms_of(id, heading, said) COLLATE "C" && %(blocks)s::text[])
 ORDER BY id + 0 DESC LIMIT %(count)s
 """
+IN_LONG_ENTRIES = """
+SELECT id, conversation_id FROM search_entry
+WHERE owner_id = %s AND long_said IS NOT NULL AND id > %s AND id < %s {terms}
+ORDER BY id DESC LIMIT %s
+"""
 
 
 def matching(owner_id: int, query: str, count: int, before: int | None = None) -> dict[int, str]:
@@ -31,7 +36,22 @@ def matching(owner_id: int, query: str, count: int, before: int | None = None) -
         return {}
     catch_up()
     find = in_postgresql if connection.vendor == "postgresql" else in_sqlite
-    return find([*terms, owner_word(owner_id)], count, NEWEST if before is None else before)
+    before = NEWEST if before is None else before
+    found = find([*terms, owner_word(owner_id)], count, before)
+    after = min(found) if len(found) == count else 0
+    found |= in_long_entries(owner_id, terms, count, after, before)
+    return dict(sorted(found.items(), reverse=True)[:count])
+
+
+def in_long_entries(
+    owner_id: int, terms: set[str], count: int, after: int, before: int
+) -> dict[int, str]:
+    holds = "strpos" if connection.vendor == "postgresql" else "instr"
+    each = f"AND {holds}(' ' || heading || ' ' || long_said, ' ' || %s) > 0 "
+    with connection.cursor() as cursor:
+        statement = IN_LONG_ENTRIES.format(terms=each * len(terms))
+        cursor.execute(statement, [owner_id, after, before, *terms, count])
+        return dict(cursor.fetchall())
 
 
 def in_sqlite(terms: list[str], count: int, before: int) -> dict[int, str]:

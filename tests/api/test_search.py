@@ -4,6 +4,7 @@ from django.db import connection
 from chat import search
 from chat.models import Conversation, Message
 from chat.runs import sql, store
+from chat.search.index import INDEXED_CHARACTERS
 from tests.support.processes import script
 
 TEXT = "Quarterly BUDGETS for the Straße café, v2 snake_case 大学生的市场营销API ｗｉｄｅ 𠮷野 пока"
@@ -126,4 +127,18 @@ def test_a_huge_conversation_keeps_its_title_and_its_latest_words(owner):
         content = " ".join(f"{letter}{number}x" for number in range(5000))
         Message.objects.create(conversation=conversation, content=content)
     assert search.matching(owner.pk, "zoo b0x k4999x", 1)
-    assert not search.matching(owner.pk, "a0x", 1)
+    assert not any(search.matching(owner.pk, query, 1) for query in ("a0x", "4999x", "zoo 猫"))
+    assert not search.matching(owner.pk + 1, "k4999x", 1)
+
+
+def test_long_and_short_conversations_are_found_in_one_order(owner):
+    filler = " ".join(f"word{number}" for number in range(INDEXED_CHARACTERS // 7))
+    made = [Conversation.objects.create(owner=owner, title="Zoo") for _ in range(6)]
+    for conversation, long in zip(made, [1, 0, 1, 1, 0, 0], strict=True):
+        Message.objects.create(conversation=conversation, content=f"市场营销 {filler * long}")
+    for query in ("zoo", "zo 场营"):
+        ranked = {}
+        while page := search.matching(owner.pk, query, 2, min(ranked, default=None)):
+            ranked |= page
+        assert list(ranked.values()) == [each.pk for each in reversed(made)]
+    assert len(execute("SELECT id FROM search_entry WHERE said = ''")) == 3
