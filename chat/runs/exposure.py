@@ -54,6 +54,7 @@ def logged(run: Run) -> Exposure:
     imported = runs.filter(conversation__imported_at__isnull=False)
     if any(attachments for _, attachments in asked) or imported.exists():
         readings.update(OF_FILES)
+    only_memory = readings == {"private"}
     kinds = (ToolResult.type, Intervention.type, ApprovalResolved.type)
     events = Event.objects.filter(run__in=runs, type__in=kinds)
     for kind, data in events.values_list("type", "data").iterator():
@@ -64,7 +65,8 @@ def logged(run: Run) -> Exposure:
         else:
             result = ToolResult.model_validate_json(data)
             readings.update(result.reads)
+            only_memory &= "private" not in result.reads
             # Not the excerpts, which a page's author wrote.
             trusted += (source.url for source in result.sources if result.vouches)
             public += [result.content] if result.vouches else []
-    return Exposure(frozenset(readings), trusted, run.owner_id, public)
+    return Exposure(frozenset(readings), trusted, run.owner_id, public, only_memory)

@@ -16,6 +16,8 @@ class Exposure:
     user_id: int = 0
     # What searches of the web gave, which is no secret.
     public: Sequence[str] = ()
+    # Whether the user's memories and instructions are all that is private.
+    only_memory: bool = False
 
     @property
     def risky(self) -> bool:
