@@ -6,22 +6,30 @@ The exit status is 1 if a promise was broken. tests/faults/audit.py says how eac
 """
 
 import argparse
-import asyncio
 import contextlib
+import os
 import random
 import statistics
 import sys
 import tempfile
 import time
-from collections import Counter
 
-from tests.faults.audit import BROKEN_PROMISES, UNAVOIDABLE, audit
+import django
+
+# The jobs are written with the tests' helpers, which import models.
+os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
+django.setup()
+# ruff: noqa: E402
+
+from tests.faults.audit import BROKEN_PROMISES, STRUCK, UNAVOIDABLE, Audit
 from tests.faults.deployment import MODES, Deployment, Template
-from tests.faults.storm import storm
+from tests.faults.scenarios import SCENARIOS
+from tests.faults.storm import Storm
+from tests.faults.users import Users
 from tests.support.processes import script, until
 from tests.support.services import Postgres
 
-WAVE_SIZE = 35
+BY_JOB = (STRUCK, "runs taken over", "side effects", "model calls", "webhook messages")
 # A run that writes nothing is the last to notice anything.
 SILENT = script(quirks=["stall"])
 
@@ -96,40 +104,60 @@ def timings(site, dice, repeats):
     yield "Stop from another process, until the provider knows", repeated(stop, other)
 
 
-async def count(site, seed, runs):
-    totals = Counter(dict.fromkeys([*BROKEN_PROMISES, *UNAVOIDABLE], 0))
-    async for wave in storm(site, seed, runs, WAVE_SIZE):
-        totals.update(counts := audit(site, wave))
-        shown = [*BROKEN_PROMISES, *UNAVOIDABLE, "runs taken over"]
+def storm(site, users, options):
+    audit = Audit(site, users)
+    for wave in Storm(site, users, options.seed, options.jobs * options.each).waves():
+        before = audit.totals
+        audit.add(wave)
+        counts, shown = audit.totals - before, [*BROKEN_PROMISES, *UNAVOIDABLE, "runs taken over"]
         notes = "".join(f"; {counts[name]} {name}" for name in shown if counts[name])
-        print(f"{wave.fault}: {len(wave.struck)} struck{notes}", file=sys.stderr)
-    return totals
+        print(f"{wave.fault}: {counts[STRUCK]} struck{notes}", file=sys.stderr)
+        if audit.totals[STRUCK] >= options.runs:
+            break
+    audit.close()
+    return audit
+
+
+def row(*cells):
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def report(audit):
+    for name in dict.fromkeys([*BROKEN_PROMISES, *UNAVOIDABLE, *audit.totals]):
+        row(name, audit.totals[name])
+    print()
+    row("job", *BY_JOB, "broken promises")
+    row(*["---"] * (len(BY_JOB) + 2))
+    for kind, counts in audit.counts.items():
+        row(kind, *(counts[name] for name in BY_JOB), sum(counts[n] for n in BROKEN_PROMISES))
 
 
 def main():
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
-    parser.add_argument("--runs", type=int, default=500, help="to be struck, in each mode")
+    parser.add_argument("--runs", type=int, default=500, help="to be struck, in each deployment")
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--modes", nargs="+", choices=MODES, default=MODES)
+    parser.add_argument("--modes", nargs="+", choices=MODES, default=MODES, help="of deployment")
+    parser.add_argument("--jobs", nargs="+", choices=SCENARIOS, default=list(SCENARIOS))
+    parser.add_argument("--each", type=int, default=2, help="of each job in a wave")
     parser.add_argument("--repeats", type=int, default=3, help="of each timing; 0 for none")
     options = parser.parse_args()
     broken = False
     for mode in options.modes:
-        with deployed(mode) as site:
+        with deployed(mode) as site, Users(site) as users:
             site.start()
             print(f"\n| {mode}, seed {options.seed} | result |\n|---|---|")
             for name, seconds in timings(site, random.Random(options.seed), options.repeats):
                 if seconds:
-                    middle, worst = statistics.median(seconds), max(seconds)
-                    print(f"| {name} | median {middle:.2f} s, worst {worst:.2f} s |", flush=True)
+                    row(
+                        name,
+                        f"median {statistics.median(seconds):.2f} s, worst {max(seconds):.2f} s",
+                    )
             if site.scaled:
                 site.add_runner()
-            totals = asyncio.run(count(site, options.seed, options.runs))
-            for name, total in totals.items():
-                print(f"| {name} | {total} |", flush=True)
-            broken |= any(totals[name] for name in BROKEN_PROMISES)
+            report(audit := storm(site, users, options))
+            broken |= bool(audit.broken)
     sys.exit(int(broken))
 
 

@@ -1,14 +1,17 @@
+import fcntl
 import gc
+import os
 import shutil
 
 import pytest
 from django.conf import settings
 from django.utils import translation
 
+from tests.support import processes
 from tests.support.processes import ScriptedModel, Server
 from tests.support.services import Postgres
 
-Server.forked = True
+Server.forked, Postgres.waits_for_disk, processes.LONGEST_PAUSE = True, False, 0.15
 gc.set_threshold(20_000, 20, 20)
 # These take longest, and must not be left to one process at the end.
 FIRST = ("faults", "operations", "tasks", "browser")
@@ -16,6 +19,7 @@ FIRST = ("faults", "operations", "tasks", "browser")
 
 def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: item.path.parent.name not in FIRST)
+    gc.freeze()  # what has been imported stays, and need not be scanned again
 
 
 @pytest.fixture(autouse=True)
@@ -37,17 +41,32 @@ def django_db_modify_db_settings(request):
 
 
 @pytest.fixture(scope="session")
+def migrated_data(tmp_path_factory):
+    """A data folder with an empty SQLite database, which the first process to need it makes."""
+    own = tmp_path_factory.getbasetemp()
+    folder = (own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / "migrated"
+    folder.mkdir(exist_ok=True)
+    with (folder / "lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not (server := Server(folder)).data.exists():
+            server.run("migrate", "--skip-checks")
+    return server.data
+
+
+@pytest.fixture(scope="session")
 def migrated_server(request, tmp_path_factory):
     """Makes servers on copies of one database, of the kind that the suite runs on."""
     postgres = request.getfixturevalue("postgres") if settings.ON_POSTGRESQL else None
     url = {"DATABASE_URL": postgres.new_database()} if postgres else {}
-    template = Server(tmp_path_factory.mktemp("template"), **url)
-    template.run("migrate", "--skip-checks")
+    if postgres:
+        template = Server(tmp_path_factory.mktemp("template"), **url)
+        template.run("migrate", "--skip-checks")
+    data = template.data if postgres else request.getfixturevalue("migrated_data")
 
     def make(model, **env):
         copy = {"DATABASE_URL": postgres.new_database(like=url["DATABASE_URL"])} if url else {}
         server = Server(tmp_path_factory.mktemp("server"), model, **copy | env)
-        shutil.copytree(template.data, server.data, ignore=shutil.ignore_patterns("*secret*"))
+        shutil.copytree(data, server.data, ignore=shutil.ignore_patterns("*secret*"))
         return server
 
     return make

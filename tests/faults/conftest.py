@@ -1,5 +1,6 @@
 import contextlib
 import functools
+import shutil
 
 import pytest
 
@@ -8,7 +9,7 @@ from tests.support.services import Postgres
 
 
 @pytest.fixture(scope="session")
-def deployed(tmp_path_factory):
+def deployed(tmp_path_factory, migrated_data):
     """`with deployed(mode, SETTING=value) as site`: a deployment that is yet to be started."""
     with contextlib.ExitStack() as session:
 
@@ -16,7 +17,10 @@ def deployed(tmp_path_factory):
         def template(on_postgres):
             # Not the suite's own server, since tests here stop it.
             postgres = session.enter_context(Postgres()) if on_postgres else None
-            return Template(tmp_path_factory.mktemp("template"), postgres)
+            folder = tmp_path_factory.mktemp("template")
+            if not postgres:
+                shutil.copytree(migrated_data, folder / "data")
+            return Template(folder, postgres)
 
         @contextlib.contextmanager
         def make(mode, folder=None, **env):

@@ -1,84 +1,98 @@
-"""Somebody who submits one run and reads it to its end, reconnecting whatever happens."""
+"""Somebody who starts one run and reads it to its end, reconnecting whatever happens."""
 
 import asyncio
 import contextlib
 import json
-import random
 import time
 
 import aiohttp
+import httpx2
 
-from tests.faults.runs import STREAM, words
-from tests.support.processes import call, script
+from tests.faults.runs import STREAM
+from tests.faults.scenarios import PATIENCE, SCENARIOS
 
-WORDS = 30
-# A frozen server says nothing, and another one may be well.
-PATIENCE = 3
 HICCUPS = (aiohttp.ClientError, TimeoutError, ConnectionError)
-PROVIDER_FAULTS = [{}] * 7 + [{"fail": [429]}, {"fail": [500]}, {"cut": 5}]
 
 
 class Customer:
-    def __init__(self, name, seed):
-        self.name, self.random = name, random.Random(seed)
-        self.kind = self.random.choice(["chat", "tools", "board"])
-        self.effects = [f"{name}-{number}" for number in range(4) if self.kind == "tools"]
-        self.run_id = self.submitted_at = self.finished_at = None
-        self.events, self.connections = [], 0
+    """Has an account of their own, so that all that it holds can be put down to one job."""
 
-    def request(self):
-        seconds = self.random.uniform(2, 4) / {"chat": 1, "tools": 4, "board": 10}[self.kind]
-        steps = [
-            [call("send", name=effect, before=self.random.random() / 5, after=0.1)]
-            for effect in self.effects
-        ]
-        reply = {"say": words(WORDS), "rate": WORDS / seconds, "stamp": True, "steps": steps}
-        content = script(track=self.name, **reply, **self.random.choice(PROVIDER_FAULTS))
-        if self.kind == "board":
-            options = {"experts": ["cfo", "legal", "skeptic"], "rounds": 2}
-            return {"content": content, "mode": "board", "options": options}
-        return {"content": content}
+    def __init__(self, site, user, kind, dice):
+        self.site, self.user, self.kind, self.random = site, user, kind, dice
+        self.job = SCENARIOS[kind](user.name, dice, site, user.api)
+        self.run_id, self.seconds = None, self.job.seconds
+        self.events, self.connections, self.ended = [], 0, False
 
-    async def visit(self, site, http, calm):
+    async def visit(self, delay, calm):
         """`calm` is set while no process is frozen, dying or starting."""
-        self.site, self.http, self.calm = site, http, calm
-        await asyncio.sleep(self.random.random())
-        self.submitted_at = time.time()
-        key = {"Idempotency-Key": self.name}
-        self.run_id = (await self.post("/api/runs", self.request(), key))["run_id"]
-        while not self.finished_at:
-            self.connections += 1
-            read = self.random.choice([self.over_sse, self.over_websocket])
-            after = self.events[-1]["seq"] if self.events else 0
-            try:
-                async with contextlib.aclosing(read(after)) as events:
-                    async for event in events:
-                        await self.take(event)
-                        if self.finished_at or self.random.random() < 0.03:
-                            break
-            except HICCUPS:
-                pass
-            await asyncio.sleep(0.1)
+        self.calm = calm
+        await asyncio.sleep(delay)
+        began = time.time()
+        while not self.run_id:
+            self.run_id = await self.submit()
+        async with aiohttp.ClientSession(
+            headers={"Authorization": self.user.api.headers["Authorization"]},
+            timeout=aiohttp.ClientTimeout(sock_read=PATIENCE),
+            connector=aiohttp.TCPConnector(force_close=True),
+        ) as self.http:
+            while not self.ended:
+                with contextlib.suppress(*HICCUPS):
+                    await self.read_for_a_while()
+                await asyncio.sleep(0.1)
+        self.seconds = time.time() - began
 
-    async def take(self, event):
-        self.events.append(event)
-        if event["type"] == "run_finished":
-            self.finished_at = time.time()
-        elif event["type"] == "approval_requested":
+    async def submit(self):
+        """The run's id, or nothing if the request is to be sent again."""
+        self.user.api.base_url = self.any_server()
+        try:
+            response = await asyncio.to_thread(self.job.start)
+        except httpx2.TransportError:
+            response = None
+        if response is not None and response.status_code != 503:
+            assert response.is_success, f"{self.kind}: {response.text}"
+            if response.status_code == 202 and (run_id := response.json().get("run_id")):
+                return run_id
+        elif self.job.keyed:
+            return await asyncio.sleep(0.2)
+        # Without a key, one must look whether the request was carried out.
+        await self.calm.wait()
+        return next(iter(await asyncio.to_thread(self.runs)), None)
+
+    def runs(self):
+        mine = f"owner_id = {self.user.id} AND mode = '{self.job.mode}'"
+        return [run_id for (run_id,) in self.site.query(f"SELECT id FROM chat_run WHERE {mine}")]
+
+    async def read_for_a_while(self):
+        self.connections += 1
+        read = self.random.choice([self.over_sse, self.over_websocket])
+        async with contextlib.aclosing(
+            read(self.events[-1]["seq"] if self.events else 0)
+        ) as events:
+            async for event in events:
+                self.events.append(event)
+                if event["type"] == "approval_requested":
+                    await self.decide(event["data"])
+                self.ended = event["type"] == "run_finished"
+                if self.ended or self.random.random() < 0.03:
+                    return
+
+    async def decide(self, asked):
+        approve = True
+        if asked["reason"] == "outcome_unknown":
             # As the manual advises: let the old runner be gone, then look for the effect.
             await self.calm.wait()
-            missing = not self.site.ledger[event["data"]["arguments"]["name"]]
-            path = f"/api/runs/{self.run_id}/approvals/{event['data']['approval_id']}"
-            await self.post(path, {"approve": missing})
+            approve = not self.site.ledger[asked["arguments"]["name"]]
+        path = f"/api/runs/{self.run_id}/approvals/{asked['approval_id']}"
+        await self.post(path, {"approve": approve})
 
     def any_server(self):
         return self.random.choice(self.site.servers).url
 
-    async def post(self, path, body, headers=None):
+    async def post(self, path, body):
         while True:
             with contextlib.suppress(*HICCUPS):
                 url = self.any_server() + path
-                async with self.http.post(url, json=body, headers=headers) as response:
+                async with self.http.post(url, json=body) as response:
                     if response.status != 503:
                         assert response.status == 202, await response.text()
                         return await response.json()

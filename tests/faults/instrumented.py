@@ -92,8 +92,9 @@ if __name__ == "__main__":
     connection_created.connect(set_traps)
     if seconds := os.environ.get("LEASE_SECONDS"):
         from chat.runs import leases
+        from chat.webhooks import queue
 
-        leases.LEASE = timedelta(seconds=float(seconds))
+        leases.LEASE = queue.CLAIM = timedelta(seconds=float(seconds))
     if (seconds := os.environ.get("STALLED_READER_SECONDS")) and sys.argv[1] == "serve":
         from agentkit_site import server
 

@@ -1,15 +1,14 @@
 """Waves of runs, each struck by one fault. The seed fixes runs, faults and their moments."""
 
 import asyncio
-import itertools
 import random
 import signal
 import time
-from dataclasses import dataclass, field
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 
-import aiohttp
-
-from tests.faults.customer import PATIENCE, Customer
+from tests.faults.customer import Customer
+from tests.faults.scenarios import SCENARIOS
 
 STUCK_SECONDS = 90
 
@@ -20,6 +19,10 @@ def end(site, processes, signal_number=signal.SIGKILL):
     for process in processes:
         process.wait()
     site.revive()
+
+
+def no_fault(site, dice):
+    pass
 
 
 def kill_a_runner(site, dice):
@@ -71,44 +74,54 @@ SCALED = [kill_a_web_process, flush_redis, restart_redis, restart_postgresql]
 class Wave:
     fault: str
     customers: list[Customer]
-    # Those whose run was under way at some moment between the fault and its repair.
-    struck: list[Customer] = field(default_factory=list)
+    began: float = 0
+    repaired: float = 0
 
 
-async def storm(site, seed, runs, wave_size):
-    """Yields waves until `runs` have been struck. No fault comes again before all have come."""
-    dice, struck = random.Random(seed), 0
-    kinds = EVERYWHERE + SCALED * site.scaled
-    faults = (fault for _ in itertools.count() for fault in dice.sample(kinds, len(kinds)))
-    async with aiohttp.ClientSession(
-        headers={"Authorization": f"Bearer {site.server.token()}"},
-        timeout=aiohttp.ClientTimeout(sock_read=PATIENCE),
-        connector=aiohttp.TCPConnector(limit=0, force_close=True),
-    ) as http:
-        for number, fault in enumerate(faults):
-            customers = [Customer(f"run-{number}-{n}", dice.random()) for n in range(wave_size)]
-            wave = Wave(fault.__name__.replace("_", " "), customers)
-            await strike(site, http, wave, fault, dice)
-            yield wave
-            if (struck := struck + len(wave.struck)) >= runs:
-                return
+class Storm:
+    """Each wave has one job for each of `kinds`."""
 
+    def __init__(self, site, users, seed, kinds=tuple(SCENARIOS)):
+        self.site, self.users, self.kinds, self.dice = site, users, kinds, random.Random(seed)
+        self.seconds = {kind: SCENARIOS[kind].seconds for kind in kinds}
 
-async def strike(site, http, wave, fault, dice):
-    calm = asyncio.Event()
-    visits = [asyncio.create_task(each.visit(site, http, calm)) for each in wave.customers]
-    await asyncio.sleep(dice.uniform(0.8, 2.5))
-    began = time.time()
-    await asyncio.to_thread(fault, site, dice)
-    repaired = time.time()
-    calm.set()
-    done, stuck = await asyncio.wait(visits, timeout=STUCK_SECONDS)
-    for visit in stuck:
-        visit.cancel()
-    for visit in done:
-        visit.result()
-    wave.struck = [
-        each
-        for each in wave.customers
-        if each.submitted_at < repaired and began < (each.finished_at or time.time())
-    ]
+    def waves(self):
+        """Without end. No fault comes again before all have come."""
+        # How long each job takes on this machine, so that a fault can meet it at any point.
+        self.seconds = {each.kind: each.seconds for each in self.wave(no_fault).customers}
+        faults = EVERYWHERE + SCALED * self.site.scaled
+        while True:
+            yield from map(self.wave, self.dice.sample(faults, len(faults)))
+
+    def wave(self, fault):
+        customers = [
+            Customer(self.site, self.users.new(), kind, random.Random(self.dice.random()))
+            for kind in self.kinds
+        ]
+        self.site.model.rules(*(rule for each in customers for rule in each.job.prepare()))
+        wave = Wave(fault.__name__.replace("_", " "), customers)
+        asyncio.run(self.strike(wave, fault))
+        return wave
+
+    async def strike(self, wave, fault):
+        """Most jobs begin so that they are under way at the fault, and some just after it."""
+        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(len(self.kinds) + 1))
+        calm, moment = asyncio.Event(), max(self.seconds.values())
+        leads = [self.seconds[kind] * self.dice.uniform(-0.05, 0.95) for kind in self.kinds]
+        visits = [
+            asyncio.create_task(each.visit(moment - lead, calm))
+            for each, lead in zip(wave.customers, leads, strict=True)
+        ]
+        await asyncio.sleep(moment)
+        wave.began = time.time()
+        await asyncio.to_thread(fault, self.site, self.dice)
+        wave.repaired = time.time()
+        calm.set()
+        # A slow machine is no fault, so the wait goes on while anybody still reads something new.
+        read = None
+        while read != (read := [len(each.events) for each in wave.customers]):
+            done, stuck = await asyncio.wait(visits, timeout=STUCK_SECONDS)
+        for visit in stuck:
+            visit.cancel()
+        for visit in done:
+            visit.result()

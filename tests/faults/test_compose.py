@@ -12,7 +12,7 @@ import pytest
 import yaml
 
 from tests.faults.runs import Run, words
-from tests.support.processes import ROOT, Server, call, script, until
+from tests.support.processes import ROOT, WORKER_READY, Server, call, listening, script, until
 from tests.support.services import Redis, postgres_program
 
 SERVICES = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]
@@ -84,7 +84,8 @@ def test_the_services_come_up_healthy_answer_and_stop_cleanly(stack):
     assert stack.up("migrate").wait() == 0, stack.server.log
     assert not stack.healthy("web") and not stack.healthy("worker")
     processes = [stack.up("web"), stack.up("worker")]
-    until(lambda: stack.healthy("worker") and stack.healthy("web"), 60)
+    until(lambda: WORKER_READY in stack.server.log and listening(stack.server.port), 60)
+    until(lambda: stack.healthy("worker") and stack.healthy("web"), 60, pause=1)
 
     stack.server.command = ["agentkit"]
     with stack.server.client() as api:

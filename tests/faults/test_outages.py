@@ -118,14 +118,14 @@ def test_a_database_outage_longer_than_the_lease_costs_no_run_its_worker(site):
     try:
         refused = site.api.post("/api/runs", json={"content": "hi"})
         assert refused.json()["error"]["code"] == "storage_unavailable"
-        until(lambda: not worker_is_well(site), 60)
+        until(lambda: not worker_is_well(site), 60, pause=1)
     finally:
         site.postgres.start()
 
     assert [first, *reader] == runs[0].events()
     for run, name in zip(runs, names, strict=True):
         assert_undisturbed(site, run, name)
-    until(lambda: worker_is_well(site), 60)
+    until(lambda: worker_is_well(site), 60, pause=1)
     until(lambda: site.api.get("/api/conversations").status_code == 200)
 
 

@@ -1,21 +1,28 @@
-"""A slice of `python -m benchmarks.faults`, with short leases: three waves in each mode."""
+"""A slice of `python -m benchmarks.faults`, with short leases: a job of every mode, killed."""
 
-from collections import Counter
-
-from tests.faults.audit import BROKEN_PROMISES, audit, of_calls
-from tests.faults.storm import storm
+from chat.runs.modes import MODES, PLAIN_MODES
+from tests.faults.audit import Audit, of_calls
+from tests.faults.scenarios import SCENARIOS
+from tests.faults.storm import Storm, kill_everything
+from tests.faults.users import Users
 from tests.support.processes import Server
 
 
-async def test_a_storm_breaks_no_promise(deploy, mode, monkeypatch):
-    # Forks share a hash seed, which would hide a replay that depends on the order of a set.
-    monkeypatch.setattr(Server, "forked", mode == "scaled")
-    site = deploy(mode, LEASE_SECONDS=2).start(runners=2)
-    counts = Counter()
-    async for wave in storm(site, seed=502, runs=31, wave_size=15):
-        counts.update(audit(site, wave))
-    assert {name: counts[name] for name in BROKEN_PROMISES if counts[name]} == {}
-    assert counts["runs taken over"] > 0
+def test_every_mode_has_a_scenario():
+    assert {each.mode for each in SCENARIOS.values()} == {*MODES, *PLAIN_MODES}
+
+
+def test_a_storm_breaks_no_promise(deploy, mode, monkeypatch):
+    site = deploy(mode, LEASE_SECONDS=2)
+    with Users(site) as users:
+        site.start()
+        # Forks share a hash seed, which would hide a replay that depends on the order of a set.
+        monkeypatch.setattr(Server, "forked", mode == "scaled")
+        audit = Audit(site, users)
+        audit.add(Storm(site, users, seed=502).wave(kill_everything))
+        audit.close()
+    assert audit.broken == {}
+    assert audit.totals["runs taken over"] > 0
 
 
 def test_the_audit_tells_a_repeated_call_from_one_that_was_never_committed():

@@ -27,6 +27,10 @@ OWN_SETTINGS = (
 OFFLINE = {"AGENTKIT_SEARCH": "off", "AGENTKIT_WEB_REACH": "listed"}
 WORKER_READY = "The worker is taking runs."
 PORTS_EACH = 400
+# The tests raise this. Benchmarks, which time their waits, leave it.
+LONGEST_PAUSE = 0.02
+# Loading certificates would take longer than most tests.
+PLAIN_HTTP = {"timeout": 60, "verify": False}
 
 
 def script(**keys):
@@ -46,12 +50,14 @@ def require(program):
     return None
 
 
-def until(condition, seconds=30):
+def until(condition, seconds=30, pause=None):
     """The first truthy value of `condition()`."""
-    deadline = time.monotonic() + seconds
+    began = time.monotonic()
     while not (value := condition()):
-        assert time.monotonic() < deadline, f"still false after {seconds} s"
-        time.sleep(0.02)
+        waited = time.monotonic() - began
+        assert waited < seconds, f"still false after {seconds} s"
+        # Asking costs CPU that the thing waited for could use.
+        time.sleep(pause or min(0.02 + waited / 10, LONGEST_PAUSE))
     return value
 
 
@@ -83,7 +89,7 @@ class ScriptedModel:
         command = [sys.executable, Path(__file__).with_name("model_server.py")]
         self.process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
         self.url = self.process.stdout.readline().strip()
-        self.http = httpx2.Client(base_url=self.url.removesuffix("/v1"))
+        self.http = httpx2.Client(base_url=self.url.removesuffix("/v1"), **PLAIN_HTTP)
 
     def rules(self, *rules):
         self.http.put("/rules", json=rules)
@@ -190,7 +196,7 @@ class Server:
 
     def client(self, name="ada", admin=False):
         headers = {"Authorization": f"Bearer {self.token(name, admin)}"}
-        return httpx2.Client(base_url=self.url, headers=headers, timeout=60)
+        return httpx2.Client(base_url=self.url, headers=headers, **PLAIN_HTTP)
 
     def session_cookie(self, name="ada", admin=False):
         """The cookie of a signed-in browser, in the form that Playwright takes."""

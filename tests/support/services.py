@@ -90,6 +90,8 @@ class Postgres(Service):
     stop_signal = signal.SIGQUIT
     # PostgreSQL refuses to run as root.
     user = "nobody" if os.geteuid() == 0 else None
+    # The tests turn this off, since none cuts the power. Benchmarks leave it on.
+    waits_for_disk = True
 
     def __init__(self):
         initdb, postgres = postgres_program("initdb"), postgres_program("postgres")
@@ -99,6 +101,7 @@ class Postgres(Service):
         command = [initdb, "data", "-U", "agentkit", "-A", "trust", "--locale=C.UTF-8", "--no-sync"]
         subprocess.run(command, cwd=self.folder, user=self.user, check=True, capture_output=True)
         self.command = [postgres, "-D", "data", "-h", "127.0.0.1", "-p", str(self.port), "-k", ""]
+        self.command += ["-c", f"fsync={self.waits_for_disk}"]
         self.numbers = itertools.count(1)
 
     def url(self, database="postgres"):
