@@ -1,3 +1,4 @@
+import contextlib
 import functools
 import shutil
 
@@ -9,7 +10,7 @@ from tests.support.processes import require
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 # Without a graphics card, imitating one takes more CPU than the page does.
-THRIFTY = ["--disable-gpu", "--disable-software-rasterizer"]
+THRIFTY = ["--disable-gpu", "--disable-software-rasterizer", "--process-per-site"]
 REPORT_VIOLATIONS = """addEventListener("securitypolicyviolation", (event) =>
     reportError(new Error(`CSP: ${event.violatedDirective} blocked ${event.blockedURI}`)))"""
 PATIENCE_MS = 20_000
@@ -27,23 +28,57 @@ def browser():
         browser.close()
 
 
+def new_profile(browser, **options):
+    context = browser.new_context(**{"reduced_motion": "reduce", **options})
+    context.set_default_timeout(PATIENCE_MS)
+    context.add_init_script(REPORT_VIOLATIONS)
+    return context
+
+
 @pytest.fixture
-def new_context(browser):
-    """Makes signed-out browser profiles. A page error or a CSP violation fails the test."""
-    contexts, errors = [], []
+def watch():
+    """A page error or a CSP violation in a profile that is watched fails the test."""
+    errors = []
+    with contextlib.ExitStack() as listeners:
 
-    def make(**options):
-        context = browser.new_context(**{"reduced_motion": "reduce", **options})
-        context.set_default_timeout(PATIENCE_MS)
-        context.add_init_script(REPORT_VIOLATIONS)
-        context.on("weberror", lambda event: errors.append(event.error.stack or event.error))
-        contexts.append(context)
-        return context
+        def note(event):
+            errors.append(event.error.stack or event.error)
 
-    yield make
-    for context in contexts:
-        context.close()
+        def watch(context):
+            context.on("weberror", note)
+            listeners.callback(context.remove_listener, "weberror", note)
+            return context
+
+        yield watch
     assert not errors
+
+
+@pytest.fixture
+def new_context(browser, watch):
+    """Makes signed-out browser profiles."""
+    with contextlib.ExitStack() as made:
+        yield lambda **options: watch(made.enter_context(new_profile(browser, **options)))
+
+
+@pytest.fixture(scope="package")
+def kept_page(browser, shared_server):
+    """Keeps a renderer alive that has the portal's code, which halves the cost of a test."""
+    page = new_profile(browser, base_url=shared_server.url).new_page()
+    page.goto("/healthz")
+    return page
+
+
+@pytest.fixture
+def warm_context(kept_page, watch):
+    """The profile that tests use in turn. Each leaves nothing in it but its caches."""
+    yield (context := watch(kept_page.context))
+    for page in context.pages[1:]:
+        page.close()
+    context.unroute_all()
+    context.set_offline(False)
+    context.clear_permissions()
+    context.clear_cookies()
+    kept_page.evaluate("localStorage.clear()")
 
 
 @functools.cache
@@ -52,13 +87,18 @@ def session_cookie(server, name, admin):
 
 
 @pytest.fixture
-def new_page(new_context):
+def new_page(new_context, warm_context, shared_server):
     """Makes blank pages signed in to a server; `options` are those of a Playwright context."""
+    unused = [warm_context]
 
     def make(server, name="ada", admin=False, **options):
-        context = new_context(base_url=server.url, **options)
+        fits = unused and server is shared_server and options.keys() <= {"viewport"}
+        context = unused.pop() if fits else new_context(base_url=server.url, **options)
         context.add_cookies([session_cookie(server, name, admin)])
-        return context.new_page()
+        page = context.new_page()
+        if fits and options:
+            page.set_viewport_size(options["viewport"])
+        return page
 
     return make
 
