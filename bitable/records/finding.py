@@ -138,7 +138,7 @@ class Plan:
         searched = [f for f in self.sheet.fields if f.kind not in ("boolean", "duration")]
         require_current(searched)
         self.fields += searched
-        found = [Sql(expressions.contains(expressions.text(f)), (words,)) for f in searched]
+        found = [expressions.mentions(expressions.text(field), words) for field in searched]
         self.tests.append(sql.joined("OR", found or [Sql("FALSE")]))
 
     def source(self, *more: Field) -> Sql:

@@ -4,12 +4,13 @@ On SQLite a number is stored as its digits. Of two with the same sign, the one w
 whole part is further from zero, and otherwise their text decides. So no digit is ever rounded.
 """
 
+import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from bitable.models import Field, Table
 from bitable.storage.ddl import sql_type
-from bitable.storage.sql import Selection, everything, on_sqlite
+from bitable.storage.sql import Selection, Sql, everything, on_sqlite
 
 NUMERIC = ("number", "duration")
 
@@ -90,6 +91,14 @@ def contains(expression: str) -> str:
     return f"{'instr' if on_sqlite() else 'strpos'}({folded(expression)}, %s) > 0"
 
 
+def mentions(expression: str, words: str) -> Sql:
+    """`words` are in lower case. The database itself folds ASCII, five times as fast."""
+    if not all(each.isascii() or each == each.upper() for each in words):
+        return Sql(contains(expression), (words,))
+    like, pattern = "LIKE" if on_sqlite() else "ILIKE", re.sub(r"[%_!]", r"!\g<0>", words)
+    return Sql(f"{by_code_point(expression)} {like} %s ESCAPE '!'", (f"%{pattern}%",))
+
+
 def magnitude(digits: str) -> str:
     return f"(char(64 + instr({digits} || '.', '.')) || {digits})"
 
@@ -134,8 +143,8 @@ def total(number: str) -> str:
     if not on_sqlite():
         return f"COALESCE(SUM({number}), 0)::text"
     # Whatever fits is added as a scaled integer, which cannot overflow within MAX_RECORDS.
-    point = f"instr({number} || '.', '.')"
-    fits = f"{point} <= 9 AND length({number}) - {point} <= 4"
+    small = f"(length({number}) <= 8 OR instr({number}, '.') BETWEEN 1 AND 9)"
+    fits = f"{small} AND {number} NOT GLOB '*.?????*'"
     scaled = f"SUM(CAST(round({number} * 10000) AS integer)) FILTER (WHERE {fits})"
     others = f"group_concat({number}) FILTER (WHERE NOT ({fits}))"
     return f"COALESCE({scaled}, 0) || 'e-4,' || COALESCE({others}, 0)"
