@@ -52,7 +52,10 @@ MESSAGES = {
     "task_failed": (422, _("A task failed, so the work is not complete.")),
     "checks_failed": (422, _("The checks still fail.")),
     "result_rejected": (422, _("The result was rejected, and no iterations are left.")),
-    "journal_mismatch": (500, _("This run was begun by another version and must start again.")),
+    "journal_mismatch": (
+        500,
+        _("Another version began this run, so it cannot go on. Check what it has already done."),
+    ),
     "run_abandoned": (500, _("This run was interrupted again and again, and has been given up.")),
 }
 
