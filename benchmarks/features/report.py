@@ -39,10 +39,11 @@ class Row(NamedTuple):
     def flags(self):
         if self.action.bulk:
             return "bulk"
+        # A run's commits are shared with whatever else is waiting, so its count varies a little.
         flags = {
             "SLOW": self.worst() > TARGET,
             "COLD": self.worst() <= TARGET < self.worst("first"),
-            "QUERIES GROW": self.large.queries > self.usual.queries + 2,
+            "QUERIES GROW": self.large.queries > 1.2 * self.usual.queries + 2,
         }
         return ", ".join(flag for flag, raised in flags.items() if raised)
 

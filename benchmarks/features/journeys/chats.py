@@ -35,6 +35,12 @@ def chat(site):
     site.read(RUN, f"{RUN}/events", f"{RUN}/trace", f"{RUN}/sources")
     site.stream(f"GET {RUN}/events")
     site.do(f"POST {RUN}/feedback", {"rating": 1})
+    site.do("GET /api/conversations?q=payroll", note="just after a turn of the long chat")
+    site.do(f"GET {RUN}/export", note="the long chat", bulk=True)
+    saved = {"file": ("run.zip", site.response.content)}
+    copy = site.do("POST /api/runs/import", note="the long chat", files=saved, bulk=True)
+    site.known["conversation"] = copy["conversation_id"]
+    site.do(f"DELETE {ONE}", note="the long chat")
     site.ask("without tools", text(20), mode="chat")
     question, answer = (each["id"] for each in site.do(f"GET {ONE}")["messages"])
     site.ask("regenerate", regenerate=answer, conversation_id=site.known["conversation"])

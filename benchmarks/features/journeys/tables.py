@@ -93,6 +93,9 @@ def editing(site):
     site.do(f"DELETE {ORDERS}/shares/{{colleague}}")
     new = {"name": site.author.name(), "fields": [{"name": name} for name in COLUMNS]}
     site.make_and_drop("/api/tables", "table", new, {"name": site.author.name()})
+    for action in ("POST /api/trash/{trashed}/restore", "DELETE /api/trash/{trashed}"):
+        site.known["trashed"] = site.do("GET /api/trash")["results"][0]["id"]
+        site.do(action)
     rows = [list(map(str, site.author.order(n).values())) for n in range(10 * site.scale)]
     site.do("POST /api/tables/from-markdown", {"rows": [COLUMNS, *rows]})
 
@@ -101,8 +104,9 @@ def importing(site):
     sent = {"file": ("orders.csv", site.author.orders_csv(rows := 500 * site.scale))}
     site.do("POST /api/tables/import/preview", files=sent, bulk=True)
     site.known["table"] = import_orders(site, rows)
-    site.read(f"{NEW}/origin", "/api/sources", "/api/sources?source=shop")
-    site.run(f"POST {NEW}/origin/rows", {"rows": [rows + 2]}, bulk=True)
+    site.read("/api/sources", "/api/sources?source=shop")
+    totals = [each["row"] for each in site.do(f"GET {NEW}/origin")["left_out"]]
+    site.run(f"POST {NEW}/origin/rows", {"rows": totals}, bulk=True)
     site.read(f"{NEW}/export?format=csv", f"{NEW}/export?format=xlsx", bulk=True)
     site.do(f"DELETE {NEW}")
     extract = {"source": "shop", "source_table": "orders", "key": "Order"}
