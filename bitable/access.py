@@ -24,19 +24,42 @@ def readable_tables(user_id: int) -> QuerySet[Table]:
     return Table.objects.filter(Q(owner_id=user_id) | Q(pk__in=shared))
 
 
+def roles_in(schema: Schema, user_id: int) -> dict[str, Role]:
+    roles: dict[str, Role] = {
+        key: "owner" for key, table in schema.tables.items() if table.owner_id == user_id
+    }
+    if others := schema.tables.keys() - roles.keys():
+        shares = Share.objects.filter(user_id=user_id, table__in=others)
+        roles |= {share.table_id: cast(Role, share.role) for share in shares}
+    return roles
+
+
+def sheets_of(user_id: int, tables: Sequence[Table]) -> list["Sheet"]:
+    """With the same few queries for any number. One that has just gone is left out."""
+    whole = Schema.of_families({table.family for table in tables})
+    roles, schemas = roles_in(whole, user_id), whole.by_family()
+    return [
+        Sheet(schemas[whole.tables[table.pk].family], user_id, table.pk, roles=roles)
+        for table in tables
+        if table.pk in roles
+    ]
+
+
 class Sheet:
     """A table as one user may see it."""
 
-    def __init__(self, schema: Schema, user_id: int, table_id: str, need: Role = "viewer") -> None:
+    def __init__(
+        self,
+        schema: Schema,
+        user_id: int,
+        table_id: str,
+        need: Role = "viewer",
+        roles: dict[str, Role] | None = None,
+    ) -> None:
         self.schema, self.user_id = schema, user_id
         # After `editing`: the run that recalculates what the edit left stale.
         self.run_id: str | None = None
-        self.roles: dict[str, Role] = {
-            key: "owner" for key, table in schema.tables.items() if table.owner_id == user_id
-        }
-        if others := schema.tables.keys() - self.roles.keys():
-            shares = Share.objects.filter(user_id=user_id, table__in=others)
-            self.roles |= {share.table_id: cast(Role, share.role) for share in shares}
+        self.roles = roles or roles_in(schema, user_id)
         if table_id not in self.roles:
             raise Refusal("not_found")
         self.table, self.role = schema.tables[table_id], self.roles[table_id]

@@ -24,10 +24,12 @@ def load_engine() -> None:
 
 
 class Schema:
-    def __init__(self, tables: Iterable[Table]) -> None:
+    def __init__(self, tables: Iterable[Table], fields: Iterable[Field] | None = None) -> None:
         self.tables = {table.pk: table for table in tables}
-        live = Field.objects.filter(table__in=list(self.tables), deleted=False)
-        self.fields = {field.pk: field for field in live.order_by("position", "number")}
+        if fields is None:
+            live = Field.objects.filter(table__in=list(self.tables), deleted=False)
+            fields = live.order_by("position", "number")
+        self.fields = {field.pk: field for field in fields}
         # The tables that `save` has to write.
         self.touched: set[str] = set()
 
@@ -39,6 +41,14 @@ class Schema:
     @classmethod
     def of_families(cls, families: Iterable[str]) -> Schema:
         return cls(Table.objects.filter(family__in=families))
+
+    def by_family(self) -> dict[str, Schema]:
+        apart = {table.family: Schema((), ()) for table in self.tables.values()}
+        for key, table in self.tables.items():
+            apart[table.family].tables[key] = table
+        for key, field in self.fields.items():
+            apart[self.tables[field.table_id].family].fields[key] = field
+        return apart
 
     @staticmethod
     def lock(*table_ids: str) -> set[str]:

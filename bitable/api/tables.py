@@ -3,13 +3,13 @@ from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 
 from bitable import tables, views
-from bitable.access import Sheet, open_table, readable_tables
+from bitable.access import open_table, readable_tables, sheets_of
 from bitable.api.base import OnTable
 from bitable.history import undo
-from bitable.schema import Schema
+from bitable.models import Origin
 from bitable.shapes.keys import Name
 from bitable.shapes.records import Undone
-from bitable.shapes.tables import NewShare, NewTable, ShareInfo, TableInfo
+from bitable.shapes.tables import ListedTable, NewShare, NewTable, ShareInfo, TableInfo
 from bitable.shapes.views import NewView, ViewChange, ViewInfo
 from chat.api.base import Endpoint, Paging, answer
 from chat.api.conversations import PAGING
@@ -22,18 +22,24 @@ class TableChange(Shape):
 
 
 class Tables(Endpoint):
-    @extend_schema(operation_id="tables_list", responses=Page[TableInfo], parameters=PAGING)
+    @extend_schema(operation_id="tables_list", responses=Page[ListedTable], parameters=PAGING)
     def get(self, request: Request) -> HttpResponse:
         """One's own and those shared with one, the newest first."""
         paging, found = self.query(Paging), readable_tables(self.owner.pk).order_by("-id")
         listed = list(
             (found.filter(pk__lt=paging.cursor) if paging.cursor else found)[: paging.limit + 1]
         )
-        schema = Schema.of_families({table.family for table in listed})
+        origins = Origin.objects.filter(table__in=listed)
+        files = {
+            key: str(name)  # SQLite gives a name such as 2024 as a number
+            for key, name in origins.values_list("table_id", "details__file_name")
+            if name
+        }
         described = {
-            table.pk: tables.describe(Sheet(schema, self.owner.pk, table.pk))
-            for table in listed
-            if table.pk in schema.tables
+            sheet.table.pk: ListedTable(
+                **dict(tables.describe(sheet)), file_name=files.get(sheet.table.pk)
+            )
+            for sheet in sheets_of(self.owner.pk, listed)
         }
         return self.page(described, paging.limit)
 
