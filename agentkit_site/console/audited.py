@@ -59,6 +59,9 @@ def logged(
 class Audited(admin.ModelAdmin[Model]):
     """Django's own log is left empty: it would keep the titles of deleted things."""
 
+    show_facets = admin.ShowFacets.NEVER
+    list_per_page = 50  # a row takes most of a millisecond to draw
+
     def log_addition(self, request: HttpRequest, obj: Model, message: object) -> None:  # type: ignore[override]
         record(request.user, Action.ADD, obj)
 
@@ -104,6 +107,7 @@ class Audited(admin.ModelAdmin[Model]):
         form_url: str = "",
         obj: Model | None = None,
     ) -> HttpResponse:
+        context["show_save_and_add_another"] = False
         if obj and not add:
             record_reading(request.user, [obj])
             context["buttons"] = self.buttons_for(request, obj)

@@ -14,10 +14,16 @@ ERASED = (
 )
 
 
-def note_erasure(instance: Model, **signal: object) -> None:
+def note_erasure(instance: Model, origin: object, **signal: object) -> None:
+    """Django announces all that goes with `origin` before it deletes any, so one INSERT does."""
+    vars(origin).setdefault("erased", []).append((instance._meta.label_lower, instance.pk))
+
+
+def save_erasures(origin: object, **signal: object) -> None:
     from agentkit_site.userdata.models import Erasure
 
-    Erasure.objects.create(kind=instance._meta.label_lower, key=instance.pk)
+    if erased := vars(origin).pop("erased", None):
+        Erasure.objects.bulk_create(Erasure(kind=kind, key=key) for kind, key in erased)
 
 
 def stop_runs(instance: Model, **signal: object) -> None:
@@ -32,11 +38,12 @@ class UserDataConfig(AppConfig):
     verbose_name = _("Users' data")
 
     def ready(self) -> None:
-        from agentkit_site.userdata.chore import keep_up
+        from agentkit_site.userdata.chore import keep_pruning, keep_up
         from chat.runs.modes import CHORES, PLAIN_MODES
 
         PLAIN_MODES["import_chats"] = on_first_use(f"{self.name}.importing.mode.import_chats")
-        CHORES.append(keep_up)
+        CHORES.extend([keep_up, keep_pruning])
         pre_delete.connect(stop_runs, settings.AUTH_USER_MODEL)
         for label in ERASED:
-            post_delete.connect(note_erasure, label)
+            pre_delete.connect(note_erasure, label)
+            post_delete.connect(save_erasures, label)

@@ -1,5 +1,6 @@
 """All that a user owns as one JSON document, written a few rows at a time."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from urllib.parse import quote
 
@@ -22,31 +23,33 @@ ROWS_AT_ONCE, RECORDS_AT_ONCE, CHUNK_BYTES = 100, 1000, 2**18
 MESSAGE = ("id", "parent", "role", "content", "attachments", "run_id", "created_at")
 
 
-def rows_of(section: Section, user_id: int) -> Iterator[Row]:
+def batches_of(section: Section, user_id: int) -> Iterator[dict[str, Row]]:
     """No cursor stays open, since the reader may be slow."""
     own = apps.get_model(section.model)._default_manager.filter(**{section.user: user_id})
     ids = list(own.order_by("pk").values_list("pk", flat=True))
     for start in range(0, len(ids), ROWS_AT_ONCE):
         some = own.model._default_manager.filter(pk__in=ids[start : start + ROWS_AT_ONCE])
-        yield from list(some.order_by("pk").values("id", *section.fields.split()))
+        rows = some.order_by("pk").values("id", *section.fields.split())
+        yield {str(row["id"]): row for row in rows}
 
 
-def of_conversation(user_id: int, row: Row) -> Row:
-    key = str(row["id"])
-    return {
-        "messages": list(
-            Message.objects.filter(conversation_id=key).order_by("id").values(*MESSAGE)
-        ),
-        "files": [
+def of_conversations(keys: list[str]) -> Iterator[Row]:
+    found, said = Message.objects.filter(conversation_id__in=keys), defaultdict(list)
+    for key, *values in found.order_by("id").values_list("conversation_id", *MESSAGE):
+        said[key].append(dict(zip(MESSAGE, values, strict=True)))
+    for key in keys:
+        files = [
             {"path": path, "size": size, "url": f"/api/conversations/{key}/files/{quote(path)}"}
             for path, size in Workspace(workspace_folder(key)).files()
-        ],
-    }
+        ]
+        yield {"messages": said[key], "files": files}
 
 
-def of_run(user_id: int, row: Row) -> Row:
-    events, _ = log.snapshots([key := str(row["id"])]).get(key, ([], 0))
-    return {"events": [{"type": e.type, "path": e.path, "data": from_json(e.data)} for e in events]}
+def of_runs(keys: list[str]) -> Iterator[Row]:
+    logs = log.snapshots(keys)
+    for rows, _ in (logs.get(key, ([], 0)) for key in keys):
+        events = [{"type": e.type, "path": e.path, "data": from_json(e.data)} for e in rows]
+        yield {"events": events}
 
 
 def of_table(user_id: int, row: Row) -> Row:
@@ -61,9 +64,8 @@ def of_table(user_id: int, row: Row) -> Row:
     return {"fields": tables.describe(sheet).fields, "records": records()}
 
 
+MORE_AT_ONCE = {"conversations": of_conversations, "runs": of_runs}
 MORE: dict[str, Callable[[int, Row], Row]] = {
-    "conversations": of_conversation,
-    "runs": of_run,
     "tables": of_table,
     "uploads": lambda user_id, row: {"url": f"/api/files/{row['id']}"},
     "documents": lambda user_id, row: {
@@ -73,8 +75,13 @@ MORE: dict[str, Callable[[int, Row], Row]] = {
 
 
 def section(name: str, user_id: int) -> Iterator[Row]:
-    for row in rows_of(SECTIONS[name], user_id):
-        yield {**row, **MORE[name](user_id, row)} if name in MORE else row
+    for batch in batches_of(SECTIONS[name], user_id):
+        if name in MORE_AT_ONCE:
+            for row, more in zip(batch.values(), MORE_AT_ONCE[name](list(batch)), strict=True):
+                yield {**row, **more}
+        else:
+            for row in batch.values():
+                yield {**row, **MORE[name](user_id, row)} if name in MORE else row
 
 
 def encoded(value: object) -> Iterator[bytes]:
