@@ -1,27 +1,20 @@
 """What the commands do before they start their work."""
 
-import fcntl
 import gc
 import logging
 import resource
-import sys
 
 from django.conf import settings
-from django.core.management import call_command
 from django.db import connection
-from django.db.migrations.executor import MigrationExecutor
 
 from agentkit_site import telemetry
-from agentkit_site.backups import guard
+from agentkit_site.backups import upgrading
 
 
 def migrate() -> None:
-    guard.use_data()
-    with (settings.DATA_DIR / "migrate.lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)  # processes may start together
-        executor = MigrationExecutor(connection)
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-            call_command("migrate", verbosity=0, skip_checks=True, stdout=sys.stderr)
+    with upgrading.prepared() as is_behind:
+        if is_behind:
+            upgrading.apply()
 
 
 def prepare_for_load(executes: bool) -> None:

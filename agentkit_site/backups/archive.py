@@ -32,6 +32,10 @@ class Manifest(Versioned):
     created: datetime
     migrations: list[tuple[str, str]]
 
+    @property
+    def time(self) -> str:
+        return f"{self.created:%Y-%m-%d %H:%M} UTC"
+
 
 class Member(NamedTuple):
     """`content` can be read until the next member is asked for."""

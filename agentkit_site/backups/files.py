@@ -14,6 +14,7 @@ from pathlib import Path
 from django.conf import settings
 from django.db import connection
 
+from agentkit_site.backups import pairing
 from agentkit_site.backups.archive import FILES, Member, Writer
 from agentkit_site.backups.problems import BackupError
 from chat.tools import folders
@@ -21,7 +22,7 @@ from chat.tools import folders
 # Of this machine, or made again when needed. A restore leaves them as they are.
 LOCAL = (
     *("backups", "models", "static", "workers", "address", ".env", "lost+found"),
-    *("tmp*", "*.lock", "*.log", "db.sqlite3*"),
+    *("tmp*", "*.lock", "*.log", "db.sqlite3*", pairing.MARK),
 )
 REBUILT = ("tasks/work", "claim_token")
 TRIES, HELD_IN_MEMORY = 3, 2**22

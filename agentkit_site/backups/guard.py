@@ -1,4 +1,4 @@
-"""Keeps a restore apart from everything that uses the data. Locks die with their process."""
+"""Keeps a restore or an upgrade apart from everything that uses the data."""
 
 import fcntl
 import functools
@@ -12,6 +12,7 @@ from django.conf import settings
 from agentkit_site.backups.problems import BackupError
 
 INTERRUPTED = "A restore was interrupted. Run `agentkit restore` again."
+BUSY = "The data is being restored, moved or upgraded. Try again afterwards."
 
 
 def folder() -> Path:
@@ -36,11 +37,27 @@ def lock(path: Path, kind: int, refusal: str) -> IO[str]:
 
 @functools.cache
 def use_data() -> IO[str]:
-    """For as long as this process lives."""
-    held = lock(settings.DATA_DIR / "use.lock", fcntl.LOCK_SH, "A restore is under way.")
+    """For as long as this process lives: the lock dies with it."""
+    held = lock(settings.DATA_DIR / "use.lock", fcntl.LOCK_SH, BUSY)
     if unfinished_mark().exists():
         raise BackupError(INTERRUPTED)
     return held
+
+
+@contextmanager
+def upgrading() -> Iterator[None]:
+    """An older version that is still running would write to tables that it does not know."""
+    try:
+        fcntl.flock(use_data(), fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        raise BackupError(
+            f"The database needs an upgrade, and AgentKit is running on {settings.DATA_DIR}. "
+            "Stop the server and its workers first."
+        ) from None
+    try:
+        yield
+    finally:
+        fcntl.flock(use_data(), fcntl.LOCK_SH)
 
 
 @contextmanager

@@ -1,13 +1,13 @@
 """Fills an empty database from a backup, with the schema that the backup was made under."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 
-from django.core.management import call_command
-from django.core.management.commands import migrate
-from django.db import DatabaseError, connection
+from django.db import DatabaseError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.loader import MigrationLoader
 
-from agentkit_site.backups import tables
+from agentkit_site.backups import tables, upgrading
 from agentkit_site.backups.archive import Manifest, Member
 from agentkit_site.backups.problems import BackupError
 from agentkit_site.backups.tables import Layout, Row, fetch, quoted
@@ -16,24 +16,46 @@ from bitable.storage import ddl
 from bitable.storage.sql import on_sqlite
 
 KINDS = {name: kind for kind, name in ddl.POSTGRESQL_TYPES.items()}
+FUNCTIONS = f"SELECT oid::regprocedure::text FROM pg_proc WHERE pronamespace = {tables.OWN_SCHEMA}"
+OTHERS_CONNECTED = """SELECT pid FROM pg_stat_activity WHERE pid <> pg_backend_pid()
+AND datname = current_database() AND usename = current_user AND backend_type = 'client backend'"""
 
 
 def check_known(manifest: Manifest) -> None:
-    known = MigrationExecutor(connection).loader.graph.nodes
-    if unknown := [".".join(key) for key in manifest.migrations if key not in known]:
+    if newer := upgrading.unknown(manifest.migrations, MigrationLoader(None)):
         raise BackupError(
-            f"The backup is from a newer AgentKit, which has {unknown[0]}. Upgrade this one first."
+            f"The backup is from a newer AgentKit, which has {newer}. Upgrade this one first."
         )
 
 
-def drop_everything() -> None:
-    """For PostgreSQL, in the transaction that fills it again."""
-    if names := tables.names():
-        fetch(f"DROP TABLE {', '.join(map(quoted, names))} CASCADE")
-    listed = f"SELECT oid::regprocedure::text FROM pg_proc WHERE pronamespace = {tables.OWN_SCHEMA}"
-    for (function,) in fetch(listed):
-        if tables.is_ours(function):
-            fetch(f"DROP FUNCTION {function} CASCADE")
+def check_unused() -> None:
+    if not on_sqlite() and fetch(OTHERS_CONNECTED):
+        raise BackupError("Something else is connected to the database. Stop it first.")
+
+
+@contextmanager
+def emptied_postgresql() -> Iterator[None]:
+    """It is emptied and filled again in one transaction."""
+    with transaction.atomic():
+        fetch("SET LOCAL idle_in_transaction_session_timeout = 0")
+        ours = tables.own_prefixes()
+        if names := tables.names():
+            fetch(f"DROP TABLE {', '.join(map(quoted, names))} CASCADE")
+        for (function,) in fetch(FUNCTIONS):
+            if function.startswith(ours):
+                fetch(f"DROP FUNCTION {function} CASCADE")
+        yield
+        fetch(f"ANALYZE {', '.join(map(quoted, tables.names()))}")
+
+
+def load(manifest: Manifest, members: Iterable[Member]) -> None:
+    create_schema(manifest)
+    with transaction.atomic():
+        fill(members)
+    if not on_sqlite():
+        connection.check_constraints()  # a table cannot be altered with checks pending
+    if MigrationLoader(None).graph.nodes.keys() - manifest.migrations:
+        upgrading.apply()
 
 
 def create_schema(manifest: Manifest) -> None:
@@ -41,12 +63,6 @@ def create_schema(manifest: Manifest) -> None:
     whole = executor.migration_plan(executor.loader.graph.leaf_nodes(), clean_start=True)
     plan = [step for step in whole if (step[0].app_label, step[0].name) in manifest.migrations]
     executor.migrate(manifest.migrations, plan)
-
-
-def upgrade() -> None:
-    executor = MigrationExecutor(connection)
-    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-        call_command(migrate.Command(), verbosity=0, skip_checks=True)
 
 
 def fill(members: Iterable[Member]) -> None:

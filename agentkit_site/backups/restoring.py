@@ -9,17 +9,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from django.conf import settings
-from django.db import connection, transaction
+from django.db import connection
 
-from agentkit_site.accounts.models import User
-from agentkit_site.backups import archive, files, guard, holding, loading, shelf, tables
+from agentkit_site.backups import archive, files, guard, holding, loading, pairing, shelf
 from agentkit_site.backups.problems import BackupError
-from agentkit_site.backups.tables import fetch
 from bitable.storage.sql import on_sqlite
+from chat.audit.log import record
+from chat.audit.models import Action
 from chat.tools.folders import remove
-
-OTHERS_CONNECTED = """SELECT pid FROM pg_stat_activity WHERE pid <> pg_backend_pid()
-AND datname = current_database() AND usename = current_user AND backend_type = 'client backend'"""
 
 
 class Restored(NamedTuple):
@@ -33,8 +30,7 @@ def restore(source: Path, overwrite: bool) -> Restored:
     with guard.alone(), archive.reading(source) as (manifest, members):
         if any(map(source.resolve().is_relative_to, files.contents(settings.DATA_DIR))):
             raise BackupError(f"A restore would remove {source}. Move it to {guard.folder()}.")
-        if not on_sqlite() and fetch(OTHERS_CONNECTED):
-            raise BackupError("Something else is connected to the database. Stop it first.")
+        loading.check_unused()
         loading.check_known(manifest)
         replaced = None
         if not guard.unfinished_mark().exists() and holds_data():
@@ -55,10 +51,8 @@ def restore(source: Path, overwrite: bool) -> Restored:
 def holds_data() -> bool:
     """A server that was started, but that nobody has used, does not."""
     unused = ("secret_key", *files.REBUILT)
-    if any(path.name not in unused for path in files.contents(settings.DATA_DIR)):
-        return True
-    users = User._meta.db_table
-    return users in tables.names() and bool(fetch(f"SELECT 1 FROM {users} LIMIT 1"))
+    has_files = any(path.name not in unused for path in files.contents(settings.DATA_DIR))
+    return has_files or pairing.has_users()
 
 
 @contextmanager
@@ -82,12 +76,8 @@ def load(manifest: archive.Manifest, members: Iterator[archive.Member], stage: P
     # Migrations may open what is sealed.
     settings.SECRET_KEY = (stage / "new" / "secret_key").read_text().strip()
     with new_database(stage):
-        loading.create_schema(manifest)
-        with transaction.atomic():
-            loading.fill(members)
-        if not on_sqlite():
-            connection.check_constraints()  # a table cannot be altered with checks pending
-        loading.upgrade()
+        loading.load(manifest, members)
+        record(None, Action.ACT, detail=f"restored the backup of {manifest.time}")
         holding.skip_missed_schedules()
         return holding.hold_runs()
 
@@ -106,11 +96,8 @@ def new_database(stage: Path) -> Iterator[None]:
             connection.settings_dict["NAME"] = live
         mark_unfinished()
     else:
-        with transaction.atomic():
-            fetch("SET LOCAL idle_in_transaction_session_timeout = 0")
-            loading.drop_everything()
+        with loading.emptied_postgresql():
             yield
-            fetch(f"ANALYZE {', '.join(map(tables.quoted, tables.names()))}")
             mark_unfinished()
 
 
@@ -129,5 +116,6 @@ def switch(stage: Path) -> None:
         for suffix in ("", "-wal", "-shm"):
             Path(f"{live}{suffix}").unlink(missing_ok=True)
         shutil.move(stage / "database", live)
+    pairing.remember()
     os.sync()
     guard.unfinished_mark().unlink()

@@ -9,7 +9,7 @@ from django.utils import timezone
 from agentkit_site.backups import archive, guard, saving
 from agentkit_site.backups.problems import BackupError
 
-Reason = Literal["backup", "before-upgrade", "before-restore"]
+Reason = Literal["backup", "before-upgrade", "before-restore", "before-move"]
 AUTOMATIC_KEPT = 3
 
 

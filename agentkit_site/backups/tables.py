@@ -11,6 +11,7 @@ from decimal import Decimal
 
 from django.apps import apps
 from django.db import connection
+from django.db.migrations.recorder import MigrationRecorder
 from pydantic import BaseModel
 
 from bitable.storage.sql import on_sqlite
@@ -40,20 +41,24 @@ def quoted(name: str) -> str:
     return '"{}"'.format(name.replace('"', '""'))
 
 
-def is_ours(name: str) -> bool:
-    """The database may hold another program's tables too."""
-    labels = (f"{app.label}_" for app in apps.get_app_configs())
-    return name.startswith(("django_", TRIGGERED, *labels))
+def own_prefixes() -> tuple[str, ...]:
+    """The database may hold another program's tables too, and those of a newer version's apps."""
+    labels = {app.label for app in apps.get_app_configs()}
+    labels.update(label for label, _ in MigrationRecorder(connection).applied_migrations())
+    return ("django_", TRIGGERED, *(f"{label}_" for label in labels))
 
 
 def names() -> list[str]:
     """Without full-text indexes, which triggers fill again."""
+    ours = own_prefixes()
     if not on_sqlite():
         listed = f"SELECT relname FROM pg_class WHERE relkind = 'r' AND relnamespace = {OWN_SCHEMA}"
-        return sorted(name for (name,) in fetch(listed) if is_ours(name))
+        return sorted(name for (name,) in fetch(listed) if name.startswith(ours))
     found = fetch("SELECT name, sql FROM sqlite_master WHERE type = 'table'")
     indexes = tuple(name for name, sql in found if sql.startswith("CREATE VIRTUAL"))
-    return sorted(name for name, _ in found if is_ours(name) and not name.startswith(indexes))
+    return sorted(
+        name for name, _ in found if name.startswith(ours) and not name.startswith(indexes)
+    )
 
 
 def layout_of(name: str) -> Layout:

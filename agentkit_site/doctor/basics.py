@@ -7,8 +7,9 @@ from collections.abc import Iterator
 
 from django.conf import settings
 from django.db import DatabaseError, connection
-from django.db.migrations.executor import MigrationExecutor
 
+from agentkit_site.backups import upgrading
+from agentkit_site.backups.problems import BackupError
 from chat import catalog
 from chat.checkups import Finding
 from chat.errors import Refusal, explain
@@ -41,8 +42,11 @@ def data_folder() -> Iterator[Finding]:
 def database() -> Iterator[Finding]:
     subject, name = "Database", connection.display_name
     try:
-        executor = MigrationExecutor(connection)
-        pending = executor.migration_plan(executor.loader.graph.leaf_nodes())
+        pending = upgrading.pending()
+    except BackupError as error:
+        text, _, fix = str(error).partition(". ")
+        yield Finding(subject, "problem", f"{text}.", fix)
+        return
     except DatabaseError as error:
         said = str(error).strip().partition("\n")[0]
         fix = (
@@ -54,7 +58,7 @@ def database() -> Iterator[Finding]:
         return
     if pending:
         fix = "Run `agentkit migrate`, or `agentkit serve`, which does so first."
-        yield Finding(subject, "problem", f"{name} lacks {len(pending)} migrations.", fix)
+        yield Finding(subject, "problem", f"{name} lacks {pending} migrations.", fix)
     else:
         yield Finding(subject, "ok", f"{name}, up to date.")
 

@@ -34,7 +34,7 @@ print(json.dumps({
     for name, rows in found.items()
 }))
 """
-OF_THE_MACHINE = ("db.sqlite3", "backups", "static", "address", "claim_token")
+OF_THE_MACHINE = ("db.sqlite3", "backups", "static", "address", "claim_token", "on-postgresql")
 
 
 def tables_of(server):

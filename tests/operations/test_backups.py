@@ -1,8 +1,10 @@
 """`agentkit backup` and `agentkit restore`, on real servers and both databases."""
 
+import fcntl
 import gzip
 import io
 import itertools
+import json
 import os
 import re
 import shutil
@@ -15,12 +17,15 @@ from types import SimpleNamespace
 import httpx2
 import pytest
 from django.db import connection
+from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
 
-from agentkit_site.backups import archive, files, shelf, tables
+from agentkit_site.backups import archive, files, guard, shelf, tables, upgrading
 from agentkit_site.backups.holding import skip_missed_schedules
 from agentkit_site.backups.loading import check_known
 from agentkit_site.backups.problems import BackupError
+from agentkit_site.console.dashboard import histogram
+from agentkit_site.doctor import basics
 from experts.pipelines.models import Pipeline
 from tests.api.caller import ENDLESS, Run, words
 from tests.documents.support import Shelf, long_text
@@ -28,6 +33,7 @@ from tests.operations.support import caller_of, files_of, refused, tables_of
 from tests.support.processes import Server, call, script, until
 from tests.tables.support import Grid, field
 
+RESTORED = "restored the backup"
 AWKWARD = "tab\t, line\r\n, \\N, 'quote\" 100%s 数据 😀"
 FIELDS = [
     "Name",
@@ -46,6 +52,16 @@ ROWS = [
     ["2027-01-01", 0],
     ["Nine", 9],
 ]
+FIRST_SCHEMA = """
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
+
+first = [("chat", "0001_initial"), ("console", "0001_initial")]
+model = MigrationExecutor(connection).migrate(first).apps.get_model
+ada = model("accounts.User").objects.create(username="ada", password="!")
+model("chat.Conversation").objects.create(owner=ada, title="Pelicans")
+model("console.Activity").objects.create(day="2027-01-01", user=ada, answers=3, seconds=6)
+"""
 
 
 @pytest.fixture(scope="module")
@@ -128,8 +144,11 @@ def blank(tmp_path_factory, model):
         server.stop()
 
 
-def check_equal(restored, source):
+def check_equal(restored, source, *logged):
+    """But for what the audit log says of how the data came here."""
     found = tables_of(restored)
+    for words_logged in logged:
+        found["audit_entry"].remove(next(e for e in found["audit_entry"] if words_logged in e))
     assert found.keys() == source.tables.keys()
     for name, rows in source.tables.items():
         assert found[name] == rows, name
@@ -148,22 +167,30 @@ def check_in_use(restored, source):
         assert grid.insert({"Price": 2, "New": 1})[0]["fields"]["Double"] == 4
 
 
-def test_a_restored_backup_equals_its_source_on_postgresql_and_back(source, blank, postgres):
+def test_data_moved_to_postgresql_and_restored_from_there_is_the_same(source, blank, postgres):
     filled = {name for name, rows in source.tables.items() if rows}
     assert {"documents_vector", "search_entry", "chat_modelcall", "chat_feedback"} <= filled
     assert {"bitable_r", "bitable_v", "bitable_e"} <= {name[:9] for name in filled}
     assert all(source.seen.values()) and source.seen["passages"]["results"]
 
     there = blank(DATABASE_URL=postgres.new_database())
-    shutil.copytree(source.server.data, there.data, symlinks=True)  # as when moving in place
-    assert "before-restore" in there.run("restore", source.quiet, "--overwrite")
-    check_equal(there, source)
+    shutil.copytree(source.server.data, there.data, symlinks=True)
+    if "DATABASE_URL" in source.server.env:
+        assert "before-restore" in there.run("restore", source.quiet, "--overwrite")
+        how = RESTORED
+    else:
+        assert "agentkit move" in refused(there, "token", "ada", "--create")
+        assert "before-move" in there.run("move") and not list(there.data.glob("db.sqlite3*"))
+        how = "moved the data"
+    check_equal(there, source, how)
+    forgetful = blank(AGENTKIT_DATA_DIR=str(there.data))
+    assert "Set DATABASE_URL" in refused(forgetful, "backup")
     there.run("backup", "again.tar.gz")
     check_in_use(there, source)
 
     back = blank()
     back.run("restore", str(there.folder / "again.tar.gz"))
-    check_equal(back, source)
+    check_equal(back, source, how, RESTORED)
 
 
 def test_a_restore_is_all_or_nothing_and_asks_before_replacing(source, new_server, tmp_path):
@@ -179,7 +206,7 @@ def test_a_restore_is_all_or_nothing_and_asks_before_replacing(source, new_serve
     (server.data / "backups/.restore-unfinished").touch()
     assert "interrupted" in refused(server, "serve", "--port=0", "--no-browser")
     server.run("restore", source.quiet)
-    check_equal(server, source)
+    check_equal(server, source, RESTORED)
 
 
 def test_a_backup_made_at_work_is_consistent_and_resumes_nothing(source, blank, model):
@@ -208,14 +235,9 @@ def test_a_backup_made_at_work_is_consistent_and_resumes_nothing(source, blank, 
 
 def test_an_older_schema_is_backed_up_before_it_is_upgraded_and_restores(blank, postgres):
     old = blank()
-    old.run("migrate", "chat", "0001", "--skip-checks")
-    old.python(
-        "from django.db import connection\n"
-        "from django.db.migrations.executor import MigrationExecutor\n"
-        "apps = MigrationExecutor(connection).loader.project_state(('chat', '0001_initial')).apps\n"
-        "ada = apps.get_model('accounts.User').objects.create(username='ada', password='!')\n"
-        "apps.get_model('chat.Conversation').objects.create(owner=ada, title='Pelicans')"
-    )
+    old.python(FIRST_SCHEMA)
+    with guard.lock(old.data / "use.lock", fcntl.LOCK_SH, ""):  # as the old version's server would
+        assert "Stop the server" in refused(old, "token", "ada")
     token = old.token()
     assert re.fullmatch(r"\S+", token)
     (backup,) = (old.data / "backups").glob("before-upgrade-*")
@@ -224,6 +246,17 @@ def test_an_older_schema_is_backed_up_before_it_is_upgraded_and_restores(blank, 
     found = tables_of(new)
     assert "Pelicans" in found["chat_conversation"][0] and found["search_change"]
     assert not found["accounts_apitoken"]
+    latencies = bytes.fromhex(json.loads(found["console_activity"][0])["latencies"])
+    assert histogram.percentile(histogram.unpack(latencies), 50) == pytest.approx(2, rel=0.05)
+
+
+def test_data_of_a_newer_version_is_refused_and_its_tables_are_saved(db):
+    MigrationRecorder(connection).record_applied("later", "0001_initial")
+    tables.fetch("CREATE TABLE later_thing (id integer)")
+    assert "later_thing" in tables.names()
+    with pytest.raises(BackupError, match=r"A newer AgentKit, which has later\.0001"):
+        upgrading.pending()
+    assert next(basics.database()).state == "problem"
 
 
 def test_an_admin_makes_downloads_and_deletes_a_backup_in_the_console(server):
@@ -252,7 +285,7 @@ def test_staff_without_every_right_get_no_backup(client, django_user_model):
 
 
 def test_every_table_is_one_that_a_backup_takes(db):
-    assert all(map(tables.is_ours, connection.introspection.table_names()))
+    assert all(n.startswith(tables.own_prefixes()) for n in connection.introspection.table_names())
 
 
 def test_a_schedule_that_came_due_since_the_backup_does_not_run_again(db, django_user_model):

@@ -6,6 +6,8 @@ import subprocess
 
 import httpx2
 import pytest
+from django.core.management import call_command
+from django.core.management.base import SystemCheckError
 from websockets.sync.client import connect
 
 from agentkit_site import proxy
@@ -132,6 +134,21 @@ async def test_only_a_trusted_proxy_is_believed(https, peer, forwarded, seen):
     scope = {"type": "http", "scheme": "http", "client": (peer, 1), "headers": headers}
     await proxy.behind_proxy(application)(scope, None, None)
     assert found == [seen]
+
+
+@pytest.mark.parametrize(
+    ("setting", "value", "warning"),
+    [
+        ("MIDDLEWARE", [], "W001.*W002.*W003"),
+        ("SECURE_CONTENT_TYPE_NOSNIFF", False, "W006"),
+        ("CSRF_COOKIE_SECURE", False, "W016"),
+        ("X_FRAME_OPTIONS", "SAMEORIGIN", "W019"),
+    ],
+)
+def test_the_deployment_check_finds_a_missing_protection(settings, setting, value, warning):
+    setattr(settings, setting, value)
+    with pytest.raises(SystemCheckError, match=f"(?s){warning}"):
+        call_command("check", "--deploy", "--tag=security", "--fail-level=WARNING")
 
 
 def test_doctor_finds_fault_with_the_address(https, settings):

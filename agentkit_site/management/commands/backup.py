@@ -6,7 +6,7 @@ from django.core.management import BaseCommand, CommandError
 from django.db import DatabaseError
 from django.template.defaultfilters import filesizeformat
 
-from agentkit_site.backups import guard, saving, shelf
+from agentkit_site.backups import guard, pairing, saving, shelf
 
 
 class Command(BaseCommand):
@@ -24,6 +24,7 @@ class Command(BaseCommand):
             check_place(file, overwrite)
         try:
             guard.use_data()
+            pairing.check()
             if not saving.applied_migrations():
                 raise CommandError("There is no data. Check AGENTKIT_DATA_DIR and DATABASE_URL.")
             file, notes = (file, saving.save(file)) if file else shelf.add("backup")

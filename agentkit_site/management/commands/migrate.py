@@ -1,29 +1,19 @@
-from django.core.management import CommandError
+from django.core.management import CommandParser
 from django.core.management.commands import migrate
-from django.db import connection
-from django.db.migrations.executor import MigrationExecutor
 
-from agentkit_site.backups import guard, shelf
+from agentkit_site.backups import upgrading
 
 
 class Command(migrate.Command):
-    help = "Updates the database's schema. An SQLite database is backed up first."
+    help = "Updates the database's schema, after making a backup."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        super().add_arguments(parser)
+        parser.add_argument("--no-backup", action="store_true", help="you have made your own")
 
     def handle(self, *args: object, **options: object) -> None:
-        guard.use_data()
-        only_looks = options["plan"] or options["check_unapplied"]
-        if connection.vendor == "sqlite" and not only_looks and is_behind():
-            try:
-                file, _ = shelf.add("before-upgrade")
-            except OSError as error:
-                raise CommandError(
-                    f"No backup could be made, so no upgrade was: {error}"
-                ) from error
-            shelf.prune("before-upgrade")
-            self.stdout.write(f"Saved {file} before upgrading the database.")
-        super().handle(*args, **options)
-
-
-def is_behind() -> bool:
-    loader = MigrationExecutor(connection).loader
-    return bool(loader.applied_migrations and loader.graph.nodes.keys() - loader.applied_migrations)
+        if options["plan"] or options["check_unapplied"]:
+            return super().handle(*args, **options)
+        backwards, backs_up = bool(options["migration_name"]), not options["no_backup"]
+        with upgrading.prepared(backwards=backwards, backs_up=backs_up):
+            return super().handle(*args, **options)

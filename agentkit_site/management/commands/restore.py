@@ -29,7 +29,7 @@ class Command(BaseCommand):
             )
             raise CommandError(f"{str(error).strip()}\n{state}") from error
         self.stdout.write(
-            f"Restored the backup of {restored.manifest.created:%Y-%m-%d %H:%M} UTC "
+            f"Restored the backup of {restored.manifest.time} "
             f"into {connection.display_name} and {settings.DATA_DIR}."
         )
         if restored.paused_runs:
