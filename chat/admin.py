@@ -5,6 +5,7 @@ from django import forms
 from django.contrib import admin
 from django.db.models import Model, QuerySet
 from django.http import HttpRequest
+from django.template.defaultfilters import filesizeformat
 from django.urls import reverse
 from django.utils.html import format_html_join
 from django.utils.translation import gettext_lazy as _
@@ -21,7 +22,6 @@ class ReadOnly(admin.ModelAdmin[Row]):
 
     ordering = ["-id"]
     show_full_result_count = False
-    show_facets = admin.ShowFacets.NEVER
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
@@ -165,15 +165,23 @@ class MessageAdmin(ReadOnly[models.Message]):
 
 @admin.register(models.Upload)
 class UploadAdmin(ReadOnly[models.Upload]):
-    list_display = ["name", "size", "owner", "created_at"]
+    list_display = ["name", "file_size", "owner", "created_at"]
     list_filter = ["created_at"]
     search_fields = ["name", "owner__username"]
+
+    @admin.display(description=_("size"), ordering="size")
+    def file_size(self, upload: models.Upload) -> str:
+        return filesizeformat(upload.size)
 
 
 @admin.register(models.Step)
 class StepAdmin(ReadOnly[models.Step]):
-    list_display = ["path", "run", "seconds"]
+    list_display = ["path", "run", "took"]
     search_fields = ["run__id__exact", "path"]
+
+    @admin.display(description=_("duration"), ordering="seconds")
+    def took(self, step: models.Step) -> str:
+        return _("%(seconds).2f s") % {"seconds": step.seconds}
 
 
 @admin.register(models.Event)

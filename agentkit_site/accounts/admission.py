@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from pydantic import Field
 
 from agentkit_site.accounts import invitations
-from agentkit_site.accounts.models import Identity, Invitation, SignInProvider, User
+from agentkit_site.accounts.models import Departure, Identity, Invitation, SignInProvider, User
 from chat.audit.log import record
 from chat.protocol import Shape
 
@@ -76,6 +76,9 @@ def enrol(provider: SignInProvider, claims: Claims, invitation: Invitation | Non
     if not (invitation and invitations.accept(invitation, user)):
         if not (provider.admits_anyone or address.partition("@")[2] in domains(provider.domains)):
             raise TurnedAway(_("You have no account here. Ask an admin for an invitation."))
+        marks = Departure.digest_of(provider.issuer, claims.sub), Departure.digest_of(address)
+        if Departure.objects.filter(digest__in=marks).exists():
+            raise TurnedAway(_("You deleted your account lately. Ask an admin for an invitation."))
         user.save()
     user.groups.add(*provider.groups.all())
     return user

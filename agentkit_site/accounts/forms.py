@@ -30,18 +30,42 @@ class SignInForm(auth.AuthenticationForm):
         return cleaned
 
 
-class ChangePasswordForm(auth.PasswordChangeForm):
+def check_password(request: HttpRequest, user: User, password: str) -> str:
     """A browser left open is no way round the limit on guessing."""
+    limits.count(request, Attempt.Purpose.SIGN_IN, user.get_username())
+    if not user.check_password(password):
+        raise forms.ValidationError(_("That is not your password."))
+    limits.forgive(user.get_username(), request)
+    return password
+
+
+class ChangePasswordForm(auth.PasswordChangeForm):
+    user: User
 
     def __init__(self, request: HttpRequest, user: User) -> None:
         super().__init__(user, request.POST if request.method == "POST" else None)
         self.request = request
 
     def clean_old_password(self) -> str:
-        limits.count(self.request, Attempt.Purpose.SIGN_IN, self.user.get_username())
-        password = super().clean_old_password()
-        limits.forgive(self.user.get_username(), self.request)
-        return password
+        return check_password(self.request, self.user, self.cleaned_data["old_password"])
+
+
+class DeleteAccountForm(forms.Form):
+    name = forms.CharField(label=_("Type your username to confirm"))
+    password = forms.CharField(label=_("Password"), strip=False, widget=forms.PasswordInput)
+
+    def __init__(self, request: HttpRequest, user: User) -> None:
+        super().__init__(request.POST if request.method == "POST" else None)
+        self.request, self.user = request, user
+        if not user.has_usable_password():
+            del self.fields["password"]
+
+    def clean_name(self) -> None:
+        if self.cleaned_data["name"] != self.user.get_username():
+            raise forms.ValidationError(_("Your username is %s.") % self.user.get_username())
+
+    def clean_password(self) -> str:
+        return check_password(self.request, self.user, self.cleaned_data["password"])
 
 
 class TokenForm(forms.Form):

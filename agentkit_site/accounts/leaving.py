@@ -1,10 +1,12 @@
-"""A deactivated user's runs end, and their streams with them. `sockets.py` closes the rest."""
+"""When an account is deactivated or deleted. `sockets.py` closes what is still open."""
 
 import asyncio
 
+from django.db import transaction
 from django.db.models import QuerySet
 
-from agentkit_site.accounts.models import User
+from agentkit_site.accounts.models import Departure, User
+from chat.audit.log import record
 from chat.models import Run
 from chat.runs import controls, store
 from chat.runs.host import host
@@ -18,6 +20,15 @@ def stop(runs: QuerySet[Run]) -> None:
 
 def stop_runs_of(user: User) -> None:
     stop(Run.objects.filter(owner=user))
+
+
+@transaction.atomic
+def delete_own(user: User) -> None:
+    known_as: list[tuple[str, ...]] = [(user.email.lower(),)] if user.email else []
+    known_as += user.identities.values_list("issuer", "subject")
+    Departure.objects.bulk_create(Departure(digest=Departure.digest_of(*n)) for n in known_as)
+    record(user, "delete", user, "own account")
+    user.delete()
 
 
 async def keep_sweeping() -> None:

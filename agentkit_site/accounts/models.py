@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from django.contrib.auth.models import AbstractUser, Group
 from django.db import models
 from django.utils import timezone
+from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext_lazy as _
 
 from chat.vault import seal, unseal
@@ -185,6 +186,23 @@ class Identity(models.Model):
 
     def __str__(self) -> str:
         return self.subject
+
+
+class Departure(models.Model):
+    """Of somebody who deleted their own account. A new one would have unused limits."""
+
+    digest = models.CharField(max_length=64, db_index=True)
+    at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return self.digest
+
+    @staticmethod
+    def digest_of(*names: str) -> str:
+        return salted_hmac("departure", repr(names), algorithm="sha256").hexdigest()
 
 
 class Attempt(models.Model):

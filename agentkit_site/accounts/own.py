@@ -1,17 +1,26 @@
-"""`/account`: own tokens and ways to sign in. No token opens it, so none can make another."""
+"""`/account`: tokens, ways to sign in, and leaving. No token opens it, so none makes another."""
 
 from typing import cast
 
+from django.apps import apps
+from django.contrib.auth import logout
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from agentkit_site.accounts import sso
-from agentkit_site.accounts.forms import TokenForm
+from agentkit_site.accounts import leaving, sso
+from agentkit_site.accounts.forms import DeleteAccountForm, TokenForm
 from agentkit_site.accounts.models import ApiToken, Identity, SignInProvider, User
+from agentkit_site.console import cascade
+from bitable.models import Table
 from chat.audit.log import record
+
+WORK = (
+    *("chat.Conversation", "bitable.Table", "documents.Document", "memory.Memory"),
+    *("assistants.Assistant", "experts.OwnExpert", "pipelines.Pipeline"),
+)
 
 
 @never_cache
@@ -31,6 +40,24 @@ def page(request: HttpRequest) -> HttpResponse:
         "proof": sso.proof_of(request),
     }
     return render(request, "accounts/account.html", shown)
+
+
+@never_cache
+@login_required
+def delete(request: HttpRequest) -> HttpResponse:
+    """Not for an admin, so that one always remains."""
+    user = cast(User, request.user)
+    form = DeleteAccountForm(request, user)
+    if not user.is_staff and form.is_valid():
+        leaving.delete_own(user)
+        logout(request)
+        return render(request, "accounts/deleted.html")
+    shown = {
+        "form": form,
+        "counts": cascade.counts(User.objects.filter(pk=user.pk), [*map(apps.get_model, WORK)]),
+        "shared": Table.objects.filter(owner=user, shares__isnull=False).distinct(),
+    }
+    return render(request, "accounts/delete.html", shown)
 
 
 @require_POST

@@ -16,6 +16,7 @@ urlpatterns = [
     path("sso/callback", sso.finish, name="sso-callback"),
     path("sso/<int:provider_id>", sso.begin, name="sso"),
     path("account", own.page, name="account"),
+    path("account/delete", own.delete, name="account-delete"),
     path("account/tokens/<int:token_id>/revoke", own.revoke, name="token-revoke"),
     path("account/identities/<int:identity_id>/remove", own.disconnect, name="identity-remove"),
 ]

@@ -19,8 +19,8 @@ class Activity(models.Model):
     model = models.CharField(max_length=200)
     runs = models.PositiveIntegerField(default=0)
     failures = models.PositiveIntegerField(default=0)
-    answers = models.PositiveIntegerField(default=0)
-    seconds = models.FloatField(default=0)
+    # See `dashboard/histogram.py`.
+    latencies = models.BinaryField(default=b"")
 
     class Meta:
         default_permissions = ()

@@ -67,12 +67,15 @@ def sections(request: HttpRequest, apps: list[App]) -> list[Section]:
         Section(_("Watch"), take("dashboard chat.run chat.feedback audit.")),
         Section(
             _("People and limits"),
-            take("accounts.user accounts.invitation auth. rights. budgets.limit budgets.spend"),
+            take(
+                "accounts.user accounts.invitation accounts.signinprovider accounts.signup auth. "
+                "rights. budgets.limit budgets.spend"
+            ),
         ),
         Section(_("Models"), take("chat.provider chat.chatmodel setup")),
-        Section(_("Tools and data"), take("tools extensions. bitable.source experts.ownexpert")),
+        Section(_("Tools and data"), take("tools extensions. bitable.source")),
         Section(_("Keeping data"), take("backups userdata.retention")),
-        Section(_("Signing in"), take("accounts."), folded=True),
+        Section(_("Tokens and sign-ins"), take("accounts."), folded=True),
         Section(
             _("Users' work"),
             take(

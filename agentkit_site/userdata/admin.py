@@ -29,18 +29,23 @@ class ShareAdmin(MadeElsewhere[Share]):
 class RetentionForm(forms.ModelForm[Retention]):
     class Meta:
         model = Retention
-        fields = ["days", "keeps_pinned"]
+        fields = ["days", "keeps_pinned", "audit_days"]
 
 
-def would_go(rule: Retention, days: int) -> dict[str, int]:
-    from agentkit_site.userdata.retention import expired
+def would_go(rule: Retention) -> dict[str, int]:
+    from agentkit_site.userdata.retention import expired, old_entries
 
-    old = expired(rule, days)
+    count = old_entries(rule).count()
+    entries = {_("Entries of the audit log"): count} if count else {}
+    if rule.days is None:
+        return entries
+    old = expired(rule, rule.days)
     return {
         _("Conversations, with their files"): old.conversations.count(),
         _("Users who own them"): old.conversations.values("owner").distinct().count(),
         _("Runs outside a conversation"): old.runs.count(),
         _("Uploads that no message holds"): len(old.uploads),
+        **entries,
     }
 
 
@@ -55,14 +60,14 @@ class RetentionAdmin(ReadOnly[Retention]):
         context = {"title": _("Retention"), "opts": self.opts, "saved_days": rule.days}
         form = RetentionForm(request.POST or None, instance=rule)
         if form.is_valid():
-            terms = f"days={rule.days or ''} keeps_pinned={rule.keeps_pinned}"
-            if rule.days is None or request.POST.get("confirmed") == terms:
+            terms = " ".join(f"{name}={value}" for name, value in form.cleaned_data.items())
+            if request.POST.get("confirmed") == terms or not (going := would_go(rule)):
                 with transaction.atomic():
                     rule.due = timezone.now()
                     rule.save()
                     record(request.user, Action.CHANGE, rule, terms)
                 self.message_user(request, _("Retention is saved."))
                 return redirect(request.path)
-            context |= {"terms": terms, "would_go": would_go(rule, rule.days)}
+            context |= {"terms": terms, "would_go": going}
         context |= {**self.admin_site.each_context(request), "form": form}
         return TemplateResponse(request, "userdata/retention.html", context)

@@ -11,7 +11,7 @@ from django.utils import timezone
 from agentkit_site.userdata.models import Erasure, Retention
 from chat.runs import store
 
-LOOK_SECONDS = 3
+LOOK_SECONDS, HOUR = 3, 3600
 # However large the index has grown, this work gets about a tenth of the time.
 REST = 9
 
@@ -28,6 +28,11 @@ def jobs_due() -> list[str]:
 def do(job: str) -> None:
     with closing(connection):
         resolve_name(f"{__package__}.{job}")()
+
+
+async def keep_pruning() -> None:
+    await asyncio.sleep(HOUR)
+    await asyncio.to_thread(do, "retention.prune")
 
 
 async def keep_up() -> None:

@@ -45,6 +45,15 @@ class Retention(models.Model):
         help_text=_("Counted from a conversation's last message. Leave empty to keep for ever."),
     )
     keeps_pinned = models.BooleanField(_("keep pinned conversations"), default=True)
+    # Never so short that an admin could cover their tracks with it.
+    audit_days = models.PositiveIntegerField(
+        _("days to keep the audit log"),
+        default=365,
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(30), MaxValueValidator(36500)],
+        help_text=_("At least 30. Leave empty to keep it for ever."),
+    )
     # The process that moves it on does the work.
     due = models.DateTimeField(default=timezone.now, editable=False)
 

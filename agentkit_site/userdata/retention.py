@@ -1,21 +1,25 @@
 """Deletes what has not been used for as long as an admin allows."""
 
+import time
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
+from django.contrib.sessions.backends.db import SessionStore
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
+from agentkit_site.accounts.models import Departure
 from agentkit_site.userdata.models import Retention
 from chat.audit.log import record
-from chat.audit.models import Action
+from chat.audit.models import Action, Entry
 from chat.files import attached_to, projects_of
 from chat.models import Conversation, Message, Run, Upload
 from chat.runs.controls import delete_conversation
 
 EVERY = timedelta(hours=1)
-MOST_AT_ONCE = 100
+MOST_AT_ONCE, ENTRIES_AT_ONCE = 100, 5000
+LONGEST_LIMIT = timedelta(days=31)
 
 
 class Expired(NamedTuple):
@@ -52,6 +56,21 @@ def delete_if_still(old: QuerySet[Conversation], key: str) -> None:
     if locked and old.filter(pk=key).exists():
         record(None, Action.DELETE, locked, "Retention")
         delete_conversation(locked)
+
+
+def old_entries(rule: Retention) -> QuerySet[Entry]:
+    if rule.audit_days is None:
+        return Entry.objects.none()
+    return Entry.objects.filter(at__lt=timezone.now() - timedelta(days=rule.audit_days))
+
+
+def prune() -> None:
+    """The server's own records, which expire even where no rule was ever saved."""
+    old = old_entries(Retention.objects.first() or Retention())
+    while Entry.objects.filter(pk__in=old.values("pk")[:ENTRIES_AT_ONCE]).delete()[0]:
+        time.sleep(0.1)  # SQLite's other writers get their turn
+    Departure.objects.filter(at__lt=timezone.now() - LONGEST_LIMIT).delete()
+    SessionStore.clear_expired()
 
 
 def enforce() -> None:

@@ -46,7 +46,7 @@ def describe(actor: Actor | None, action: str, subject: Subject, detail: object 
     entry = Entry(actor=actor.get_username() if actor else "", action=Action(action))
     entry.detail = str(detail)
     if isinstance(subject, Model):
-        model = type(subject)
+        model = subject._meta.model  # `request.user` is a lazy stand-in
         entry.kind, entry.object_id = model._meta.label_lower, str(subject.pk)
         entry.name = "" if owner_path(model) else str(subject)[:200]
         entry.owners = ", ".join(owners_of(model._default_manager.filter(pk=subject.pk)))

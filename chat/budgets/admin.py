@@ -25,8 +25,19 @@ def unpriced_models() -> list[str]:
     return sorted(names)
 
 
+class LimitForm(ModelForm[Limit]):
+    def clean(self) -> None:
+        """The page hides the user or the group where the limit does not apply to one."""
+        super().clean()
+        if (who := self.cleaned_data.get("who")) != "user":
+            self.cleaned_data["user"] = None
+        if who not in ("members", "group"):
+            self.cleaned_data["group"] = None
+
+
 @admin.register(Limit)
 class LimitAdmin(admin.ModelAdmin[Limit]):
+    form = LimitForm
     list_display = ["who", "whose", "amounts", "used"]
     list_filter = ["who", "period"]
     list_select_related = ["user", "group"]
@@ -53,9 +64,7 @@ class LimitAdmin(admin.ModelAdmin[Limit]):
             for cap in caps
         )
 
-    def save_model(
-        self, request: HttpRequest, obj: Limit, form: "ModelForm[Limit]", change: bool
-    ) -> None:
+    def save_model(self, request: HttpRequest, obj: Limit, form: LimitForm, change: bool) -> None:
         super().save_model(request, obj, form, change)
         if obj.dollars is not None and (names := unpriced_models()):
             warning = _(

@@ -4,7 +4,7 @@ from django.test import Client
 from django.utils import timezone
 
 from agentkit_site.accounts import invitations
-from agentkit_site.accounts.models import Invitation, SignUp, User
+from agentkit_site.accounts.models import Invitation, User
 from tests.accounts.support import INVITATIONS, USERS, account, act, invite, secret_in, signed_in_as
 from tests.support.processes import free_port
 
@@ -72,13 +72,13 @@ def test_sign_up_is_closed_until_an_admin_opens_it(admin_client, client):
     assert client.post("/signup", account("bo")).status_code == 403
     assert "/signup" not in client.get("/login").text
     guests = Group.objects.create(name="Guests")
-    admin_client.post("/admin/accounts/signup/add/", {"door": "approved", "groups": [guests.pk]})
+    admin_client.post("/admin/accounts/signup/", {"door": "approved", "groups": [guests.pk]})
     assert "once an admin has activated it" in client.post("/signup", account("bo")).text
     assert (signed_in_as(client), guests.user_set.get().is_active) == (None, False)
     act(admin_client, USERS, "activate", guests.user_set.get())
     assert guests.user_set.get().is_active
 
-    SignUp.objects.update(door="open")
+    admin_client.post("/admin/accounts/signup/", {"door": "open", "groups": [guests.pk]})
     client.post("/signup", account("cai"))
     assert signed_in_as(client) == "cai"
 

@@ -3,9 +3,13 @@
 import pytest
 from websockets.exceptions import ConnectionClosed
 
-from tests.accounts.support import USERS
+from agentkit_site.accounts.models import User
+from bitable.models import Share, Table
+from chat.audit.models import Entry
+from tests.accounts.support import PASSWORD, USERS, signed_in_as
 from tests.api.caller import ENDLESS, STREAM, Caller, frames
 from tests.api.test_socket import hear, open_socket, tell
+from tests.console.rows import make
 from tests.extensions.support import Console
 from tests.support.processes import call, script, until
 
@@ -78,3 +82,16 @@ def test_wrong_passwords_count_across_processes(site, second, callers):
     with Console(callers[3]) as browser:
         statuses = [browser.post(f"{s.url}/login", data=form).status_code for s in (site, second)]
     assert statuses == [200, 429]
+
+
+def test_a_user_deletes_their_own_account_and_an_admin_cannot(ada, browser, admin_client):
+    make(Share, table=make(Table, owner=ada, name="Prices"))
+    page = browser.get("/account/delete").text
+    assert "Tables: 1" in page and "tables of yours: Prices" in page
+    for name, password in [("ada", "a guess"), ("", PASSWORD), ("admin", PASSWORD)]:
+        browser.post("/account/delete", {"name": name, "password": password})
+    admin_client.post("/account/delete", {"name": "admin", "password": "password"})
+    assert (signed_in_as(browser), signed_in_as(admin_client)) == ("ada", "admin")
+    browser.post("/account/delete", {"name": "ada", "password": PASSWORD})
+    assert not (signed_in_as(browser) or User.objects.filter(pk=ada.pk) or Table.objects.all())
+    assert Entry.objects.get(action="delete").name == "ada"

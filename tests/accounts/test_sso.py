@@ -114,6 +114,15 @@ def test_a_user_connects_and_disconnects_the_provider(set_up, browser):
     assert enter(start, claims) is None
 
 
+def test_deleting_an_account_gives_no_new_one_with_unused_limits(set_up, client, admin_client):
+    enter(start := set_up(domains="example.com"), person("bo"), client)
+    assert "is deleted" in client.post("/account/delete", {"name": "bo"}).text
+    assert enter(start, person("bo") | {"email": "alias@example.com"}) is None
+    assert enter(start, person("bo") | {"sub": "another"}) is None
+    invite(admin_client, email="bo@example.com")
+    assert enter(start, person("bo")) == "bo"
+
+
 def test_an_answer_counts_once_and_only_in_the_browser_that_asked(set_up, client):
     start, other = set_up(admits_anyone="on"), Client()
     answer = visit(client, start, person("bo"))

@@ -5,6 +5,7 @@ from django.apps import apps
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from agentkit_site.accounts.models import SignUp
 from agentkit_site.userdata.models import Retention
 from chat.audit.log import owner_path
 from chat.audit.models import Entry
@@ -32,7 +33,7 @@ def test_every_model_is_in_the_console():
     assert {model._meta.label for model in OURS if model not in REGISTERED} <= UNLISTED
 
 
-@pytest.mark.parametrize("model", [model for model in REGISTERED if model is not Retention])
+@pytest.mark.parametrize("model", [m for m in REGISTERED if m not in (Retention, SignUp)])
 def test_a_models_pages_search_scale_and_log_their_reader(admin_client, model):
     row = make(model, "confidential")
     listing, detail = url(model, "changelist"), url(model, "change", row.pk)

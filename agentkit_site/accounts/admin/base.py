@@ -1,5 +1,6 @@
 from collections.abc import Iterable
 from typing import NamedTuple, TypeVar
+from urllib.parse import urlsplit
 
 from django import forms
 from django.contrib import admin
@@ -9,11 +10,17 @@ from django.template.response import TemplateResponse
 
 Row = TypeVar("Row", bound=models.Model)
 
+LOOPBACK = ("localhost", "127.0.0.1", "::1")
+
 
 class Link(NamedTuple):
     owner: str
     url: str
     note: str = ""
+
+    @property
+    def is_local(self) -> bool:
+        return urlsplit(self.url).hostname in LOOPBACK
 
 
 class WithGroups(admin.ModelAdmin[Row]):

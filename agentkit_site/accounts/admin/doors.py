@@ -1,24 +1,24 @@
 """The ways in besides an invitation, and the tries at them."""
 
+from functools import partial
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from django import forms
 from django.contrib import admin, messages
+from django.db import transaction
 from django.db.models import QuerySet
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 from django.utils.html import format_html
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from agentkit_site.accounts import sso
-from agentkit_site.accounts.admin.base import MadeElsewhere, WithGroups
+from agentkit_site.accounts.admin.base import LOOPBACK, MadeElsewhere, WithGroups
 from agentkit_site.accounts.models import Attempt, Identity, SignInProvider, SignUp
 
 if TYPE_CHECKING:
     from django.contrib.admin.options import _FieldsetSpec
-
-LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
 class ProviderForm(forms.ModelForm[SignInProvider]):
@@ -56,6 +56,7 @@ class SignInProviderAdmin(WithGroups[SignInProvider]):
     list_display = ["name", "issuer", "enabled", "domains", "admits_anyone"]
     search_fields = ["name", "issuer"]
     actions = ["test"]
+    buttons = {"test": _("Test")}
 
     def get_fieldsets(
         self, request: HttpRequest, obj: SignInProvider | None = None
@@ -71,6 +72,15 @@ class SignInProviderAdmin(WithGroups[SignInProvider]):
             (None, {"fields": reach, "description": how}),
             (gettext("Who may enter"), {"fields": entry, "description": who}),
         ]
+
+    def save_model(
+        self, request: HttpRequest, obj: SignInProvider, form: ProviderForm, change: bool
+    ) -> None:
+        """A wrong address should not wait for a colleague to find it."""
+        super().save_model(request, obj, form, change)
+        if "issuer" in form.changed_data:
+            saved = SignInProvider.objects.filter(pk=obj.pk)
+            transaction.on_commit(partial(self.test, request, saved))
 
     @admin.action(description=_("Test the connection"), permissions=["change"])
     def test(self, request: HttpRequest, providers: QuerySet[SignInProvider]) -> None:
@@ -89,10 +99,23 @@ class SignInProviderAdmin(WithGroups[SignInProvider]):
 @admin.register(SignUp)
 class SignUpAdmin(WithGroups[SignUp]):
     radio_fields = {"door": admin.VERTICAL}
-    search_fields = ["door"]
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return super().has_add_permission(request) and not SignUp.objects.exists()
+
+    def has_delete_permission(self, request: HttpRequest, obj: SignUp | None = None) -> bool:
+        return False
+
+    def changelist_view(self, request: HttpRequest, extra_context: object = None) -> HttpResponse:
+        """There is one setting, so its form stands in place of a list."""
+        row = SignUp.objects.first()
+        shown = {"subtitle": gettext("Sign-up"), "show_save_and_continue": False, "is_alone": True}
+        return self.changeform_view(request, str(row.pk) if row else None, extra_context=shown)
+
+    def response_add(
+        self, request: HttpRequest, obj: SignUp, post_url_continue: str | None = None
+    ) -> HttpResponse:
+        return self.response_change(request, obj)
 
 
 @admin.register(Identity)

@@ -24,7 +24,9 @@ class UserForm(UserChangeForm[User]):
     class Meta(UserChangeForm.Meta):
         labels = {"is_superuser": capfirst(_("admin"))}
         help_texts = {
-            "is_superuser": _("An admin can change everything here, and read all conversations.")
+            "is_active": _("Untick it to shut them out and stop their runs. Nothing is deleted."),
+            "is_superuser": _("An admin can change everything here, and read all conversations."),
+            "groups": _("Access rules and limits can name a group."),
         }
 
 

@@ -52,17 +52,19 @@ class Measure:
         ]
 
 
-def latency_text(figures: Figures) -> str:
-    return _("%(seconds).2f s") % {"seconds": figures.latency} if figures.answers else "-"
+def time_text(seconds: float) -> str:
+    """Two digits are all that the histogram knows."""
+    return _("%(seconds)g s") % {"seconds": float(f"{seconds:.2g}")} if seconds else "-"
 
 
 def measures() -> list[Measure]:
     return [
         Measure("runs", _("Runs"), lambda f: f.runs, lambda f: f"{f.runs:,}"),
-        Measure("failures", _("Failures"), lambda f: f.failures, lambda f: f"{f.failures:,}"),
-        Measure("latency", _("Latency"), lambda f: f.latency, latency_text),
         Measure("tokens", _("Tokens"), lambda f: f.tokens, lambda f: f"{f.tokens:,}"),
         Measure("cost", _("Cost"), lambda f: float(f.cost), lambda f: f.cost_text),
+        Measure("failures", _("Failures"), lambda f: f.failures, lambda f: f"{f.failures:,}"),
+        Measure("median", _("Median latency"), lambda f: f.median, lambda f: time_text(f.median)),
+        Measure("p95", _("95th percentile"), lambda f: f.p95, lambda f: time_text(f.p95)),
     ]
 
 
@@ -97,7 +99,7 @@ def contents(request: HttpRequest) -> dict[str, object]:
     wanted = Q(day__gte=days[0])
     wanted &= Q(user__username=user) if user else Q()
     wanted &= Q(model=model) if model else Q()
-    found = grouped("day", wanted)
+    found, by_user, by_model = grouped(wanted)
     by_day: dict[object, Figures] = {date_format(d, "MONTH_DAY_FORMAT"): found[d] for d in days}
     return {
         "title": _("Dashboard"),
@@ -111,6 +113,6 @@ def contents(request: HttpRequest) -> dict[str, object]:
         "measures": measures(),
         "charts": [chart(measure, by_day) for measure in measures()],
         "by_day": table(by_day)[::-1],
-        "by_user": table(ranked(grouped("user__username", wanted))),
-        "by_model": table(ranked(grouped("model", wanted))),
+        "by_user": table(ranked(by_user)),
+        "by_model": table(ranked(by_model)),
     }

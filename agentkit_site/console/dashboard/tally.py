@@ -5,9 +5,10 @@ from contextlib import closing
 from datetime import date, datetime, time, timedelta
 
 from django.db import connection, transaction
-from django.db.models import Count, Q, Sum
+from django.db.models import Count, Q
 from django.utils import timezone
 
+from agentkit_site.console.dashboard import histogram
 from agentkit_site.console.models import Activity, TalliedDay
 from chat.models import Run
 
@@ -37,13 +38,16 @@ def count(day: date) -> list[Activity]:
     runs = begun.filter(aside=False).values_list("owner", "model")
     # The range is given for both tables, or PostgreSQL would read all of one.
     answered = begun.filter(model_calls__run__id__range=ids, model_calls__status="ok")
-    calls = answered.values_list("owner", "model_calls__model")
-    sums: dict[tuple[int, str], dict[str, float]] = defaultdict(dict)
-    failed, timed = Count("pk", filter=Q(status="failed")), "model_calls__seconds"
+    calls = answered.values_list("owner", "model_calls__model", "model_calls__seconds")
+    sums: dict[tuple[int, str], dict[str, int | bytes]] = defaultdict(dict)
+    failed = Count("pk", filter=Q(status="failed"))
     for user, model, total, failures in runs.annotate(Count("pk"), failures=failed):
         sums[user, model] |= {"runs": total, "failures": failures}
-    for user, model, total, seconds in calls.annotate(Count(timed), time=Sum(timed, default=0)):
-        sums[user, model] |= {"answers": total, "seconds": seconds}
+    latencies: Counter[tuple[int, str]] = Counter()
+    for user, model, seconds in calls:
+        latencies[user, model] += histogram.of(seconds or 0)
+    for key, times in latencies.items():
+        sums[key]["latencies"] = histogram.pack(times)
     return [Activity(day=day, user_id=user, model=name, **sums[user, name]) for user, name in sums]
 
 

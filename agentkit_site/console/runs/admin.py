@@ -10,13 +10,12 @@ from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 from pydantic import ValidationError
 
-from agentkit_site.console.runs import states
+from agentkit_site.console.runs import names, states
 from chat.admin import ReadOnly
 from chat.errors import Refusal, explain
 from chat.models import Run
 
 MOST_RETRIES = 100
-STATUSES = {"queued": _("Queued"), "running": _("Running"), "paused": _("Paused"), **states.STATES}
 
 
 class StateFilter(admin.SimpleListFilter):
@@ -33,14 +32,14 @@ class StateFilter(admin.SimpleListFilter):
 
 @admin.register(Run)
 class RunAdmin(ReadOnly[Run]):
-    list_display = ["begun", "owner", "state", "mode", "model", "duration", "error_code"]
+    list_display = ["begun", "owner", "state", "kind", "model", "duration", "error_code"]
     list_filter = [StateFilter, "created_at"]
     list_select_related = ["owner"]
     search_fields = [
         *("id__exact", "conversation__id__exact", "owner__username"),
         *("mode__exact", "model", "error_code", "content"),
     ]
-    summary = ("state", "owner", "mode", "model", "created_at", "duration", "usage", "problem")
+    summary = ("state", "owner", "kind", "model", "created_at", "duration", "usage", "problem")
     details = ["conversation", "outcome", "autonomy", "attachments", "options", "result"]
     fieldsets = [
         (None, {"fields": summary, "classes": ["facts"]}),
@@ -68,7 +67,14 @@ class RunAdmin(ReadOnly[Run]):
     @admin.display(description=_("state"))
     def state(self, run: Run) -> str:
         state = "stuck" if getattr(run, "is_stuck", False) else run.status
-        return format_html('<span class="pill {}">{}</span>', state, STATUSES.get(state, state))
+        if state == "succeeded" and run.outcome not in ("success", ""):
+            state = "unverified" if run.outcome == "unverified" else "incomplete"
+        name = names.STATUSES.get(state, state)
+        return format_html('<span class="pill {}">{}</span>', state, name)
+
+    @admin.display(description=_("mode"))
+    def kind(self, run: Run) -> str:
+        return str(names.MODES.get(run.mode, run.mode))
 
     @admin.display(description=_("duration"))
     def duration(self, run: Run) -> str:
