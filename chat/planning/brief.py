@@ -25,6 +25,8 @@ class Brief:
 
     def __init__(self, job: Job, notes: Sequence[str] = ()) -> None:
         self.goal = without_mention(job.messages[-1].content, "team")
+        # The goal also quotes attachments, which a tool can read whole.
+        self.typed = job.run.content if job.run.attachments else self.goal
         self.earlier = without_tools(job.messages[:-1])
         self.notes = list(notes)
         self.scope, self.times_heard, self.hearing = job.scope / "heard", 0, asyncio.Lock()
@@ -50,7 +52,7 @@ class Brief:
 
     def cut_short(self, reader: Agent) -> list[str]:
         """A note for the answer, if the request is more than its share of that agent's prompts."""
-        if estimate_tokens(self.goal.encode()) <= share(reader):
+        if estimate_tokens(self.typed.encode()) <= share(reader):
             return []
         return [
             _("The request was so long that some steps saw only its start. Attach it as a file.")

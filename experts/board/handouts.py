@@ -11,6 +11,7 @@ from chat.runs.history import RECEIVED, asked, history, with_notes, without_tool
 from chat.runs.images import is_image
 from chat.runs.modes import Job
 from experts.board import archive
+from experts.board.options import Options
 
 
 async def background(job: Job, held: list[str]) -> list[Message]:
@@ -48,9 +49,10 @@ def handout(run: Run, received: Heard) -> Message:
     return with_notes(asked("", run.attachments), received)
 
 
-async def has_files(run: Run) -> bool:
-    """Whether this message, or one before it, came with something for a tool to read."""
-    count = archive.MESSAGES_SEARCHED
-    before = await store.insist(path_to, run.follows, count=count) if run.follows else []
-    files = [*run.attachments, *(file for message in before for file in message.attachments)]
+async def has_files(run: Run, options: Options) -> bool:
+    """Whether there is something for a tool to read. If tools are off, earlier files are not."""
+    files = list(run.attachments)
+    if run.follows and options.tools is not False:
+        before = await store.insist(path_to, run.follows, count=archive.MESSAGES_SEARCHED)
+        files += [file for message in before for file in message.attachments]
     return not all(map(is_image, files))

@@ -57,8 +57,8 @@ async def open_room(job: Job) -> Room:
     if options.continues:
         minutes = await store.insist(archive.minutes_of, options.continues)
         topic, held = minutes.started.topic, [*minutes.continued, options.continues]
-    earlier = await background(job, held)
-    return Room(job.run, options, cast, topic, earlier, await has_files(job.run), minutes)
+    earlier, files = await background(job, held), await has_files(job.run, options)
+    return Room(job.run, options, cast, topic, earlier, files, minutes)
 
 
 async def compare(room: Room, scope: Scope) -> None:

@@ -27,6 +27,7 @@ def seed_meetings(site):
 
 def board(site):
     site.do("POST /api/board/estimate", {"content": site.author.text(20), "mode": "board"})
+    site.do("POST /api/team/estimate", {"content": site.author.text(20), "mode": "team"})
     meet(site)
     site.read(
         ONE, "/api/conversations/{meetings}", f"{RUN}/board", f"{RUN}/minutes", f"{RUN}/trace"

@@ -15,12 +15,12 @@ import { regenerate } from "../store/turns.js";
 import { RunTables } from "../tables/entry.js";
 import { Avatar } from "../ui/avatar.js";
 import { CopyButton } from "../ui/copy-button.js";
-import { confirm } from "../ui/dialog.js";
-import { Icon, IconButton } from "../ui/icon.js";
+import { IconButton } from "../ui/icon.js";
 import { lazy } from "../ui/lazy.js";
 import { Findings } from "../web/citations.js";
 import { citedIn, gather, withSources } from "../web/sources.js";
 import { Branches } from "./branches.js";
+import { Failure } from "./failure.js";
 import { Feedback } from "./feedback.js";
 import { HandOver } from "./hand-over.js";
 
@@ -143,27 +143,9 @@ function Ending({ chat, message, run }) {
       regenerate(chat, message);
     },
   };
-  // "Retry" sounds like going on, but it is a new run, which knows nothing of this one's calls.
-  const retry = () =>
-    run.steps.some((step) => step.kind === "call")
-      ? confirm({
-          title: gettext("Start again from the beginning?"),
-          text: gettext(
-            "This run has already used tools. What they did stays, and a new run may do it again.",
-          ),
-          verb: gettext("Start again"),
-          action: again.onClick,
-        })
-      : again.onClick();
   return html`
     ${found.sources.size > 0 && html`<${SourceList} run=${run} cited=${cited} />`}
-    ${run.status === "failed" &&
-    html`<div class="failure">
-      <p>${run.error?.message ?? gettext("Something went wrong.")}</p>
-      <button class="button" ...${again} onClick=${retry}>
-        <${Icon} of=${RefreshCw} />${gettext("Retry")}
-      </button>
-    </div>`}
+    ${run.status === "failed" && html`<${Failure} run=${run} ...${again} />`}
     <div class="actions">
       <${Branches} chat=${chat} message=${message} />
       ${text && html`<${CopyButton} text=${withSources(text, cited)} />`}

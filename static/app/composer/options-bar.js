@@ -79,7 +79,7 @@ function FirstRound({ draft }) {
       onValue=${(/** @type {"" | "yes" | "no"} */ tools) => draft.choose({ tools })}>
       <option value="">${gettext("Unless the model is local")}</option>
       <option value="yes">${gettext("Always")}</option>
-      <option value="no">${gettext("Only if files are attached")}</option>
+      <option value="no">${gettext("Only for attachments")}</option>
     <//>
   `;
 }

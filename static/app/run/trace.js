@@ -8,6 +8,13 @@ import { Icon } from "../ui/icon.js";
 
 /** @import {Trace, TraceStep, Usage} from "../types.js" */
 
+const STATUSES = new Map([
+  ["running", gettext("Running")],
+  ["failed", gettext("Failed")],
+  ["cancelled", gettext("Stopped")],
+  ["interrupted", gettext("Interrupted")],
+]);
+
 /** @param {string} runId */
 export function showTrace(runId) {
   dialog.value = html`
@@ -56,7 +63,7 @@ function Row({ step, start, span }) {
   const details = [
     path,
     attempt > 1 && interpolate(gettext("attempt %(attempt)s"), { attempt }),
-    status !== "ok" && status,
+    status !== "ok" && (STATUSES.get(status) ?? `${gettext("Failed")} (${status})`),
   ];
   return html`
     <tr data-kind=${kind} data-ok=${String(status === "ok")}>
