@@ -1,7 +1,9 @@
 """`/ws`: the events of any of one's own runs, over one socket."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 from contextlib import aclosing
+from functools import partial
 from typing import Annotated, Literal
 
 from channels.generic.websocket import AsyncWebsocketConsumer
@@ -64,16 +66,29 @@ class RunsConsumer(AsyncWebsocketConsumer):
             return await self.refuse(as_refusal(error))
         if isinstance(command, Ping):
             return await self.send('{"type":"pong"}')
-        if earlier := self.subscriptions.pop(command.run_id, None):
-            earlier.cancel()
         if isinstance(command, Unsubscribe):
-            return None
+            return self.unsubscribe(command.run_id)
+        following = partial(self.follow, command.run_id, command.after or 0)
+        return await self.subscribe(command.run_id, following, command.run_id)
+
+    def unsubscribe(self, key: str) -> None:
+        if earlier := self.subscriptions.pop(key, None):
+            earlier.cancel()
+
+    async def subscribe(
+        self, key: str, follow: Callable[[], Awaitable[None]], run_id: str | None = None
+    ) -> None:
+        """In place of any earlier subscription with that key."""
+
+        async def until_ended() -> None:
+            await follow()
+            del self.subscriptions[key]
+
+        self.unsubscribe(key)
         if len(self.subscriptions) >= MAX_SUBSCRIPTIONS:
-            too_many = Refusal("busy", _("This socket follows too many runs."))
-            return await self.refuse(too_many, command.run_id)
-        following = self.follow(command.run_id, command.after or 0)
-        self.subscriptions[command.run_id] = asyncio.create_task(following)
-        return None
+            await self.refuse(Refusal("busy", _("This socket follows too many runs.")), run_id)
+        else:
+            self.subscriptions[key] = asyncio.create_task(until_ended())
 
     async def follow(self, run_id: str, after: int) -> None:
         own = Run.objects.filter(pk=run_id, owner_id=self.owner_id, owner__is_active=True)
@@ -84,7 +99,6 @@ class RunsConsumer(AsyncWebsocketConsumer):
                         await self.send(row.envelope(found[0]))
         else:
             await self.refuse(Refusal("not_found"), run_id)
-        del self.subscriptions[run_id]
 
     async def refuse(self, refusal: Refusal, run_id: str | None = None) -> None:
         error = {"code": refusal.code, "message": refusal.message}

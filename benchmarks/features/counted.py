@@ -1,9 +1,10 @@
 """The `agentkit` command, which also tells how many queries and how much CPU time it has used.
 
-Every connection is counted, on whichever thread. Child processes are not.
+Every connection of this process counts, on whichever thread. A child's CPU counts when it ends.
 """
 
 import os
+import resource
 import threading
 import time
 from multiprocessing.connection import Listener
@@ -29,7 +30,8 @@ def watch(connection, **signal):
 def tell(listener):
     with listener, listener.accept() as asker:
         while asker.recv():
-            asker.send((queries, time.process_time()))
+            children = resource.getrusage(resource.RUSAGE_CHILDREN)
+            asker.send((queries, time.process_time() + children.ru_utime + children.ru_stime))
 
 
 if __name__ == "__main__":

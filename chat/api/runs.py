@@ -1,10 +1,10 @@
 import asyncio
 import contextlib
 import re
-from collections.abc import AsyncIterator, Callable
+from collections.abc import Callable
 
 from django.conf import settings
-from django.http import HttpResponse, HttpResponseBase, StreamingHttpResponse
+from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.utils import translation
 from drf_spectacular.utils import OpenApiParameter, extend_schema
@@ -12,11 +12,11 @@ from pydantic import Field
 from pydantic_core import to_json
 from rest_framework.request import Request
 
-from chat.api.base import Endpoint, answer
+from chat.api.base import Endpoint, Later, answer, in_language
+from chat.api.errors import error_response
 from chat.api.openapi import EVENT, EVENT_STREAM, query_of
 from chat.api.schemas import (
     ApprovalAnswer,
-    ErrorBody,
     NewFeedback,
     NewIntervention,
     NewRun,
@@ -28,7 +28,7 @@ from chat.api.schemas import (
 from chat.api.streams import event_stream, run_events, wants_stream
 from chat.errors import Refusal
 from chat.models import Feedback, Run
-from chat.protocol import Envelope, Error, Shape
+from chat.protocol import Envelope, Shape
 from chat.runs import controls, log, reports, store
 from chat.runs.hub import hub
 from chat.runs.starting import start_run
@@ -84,17 +84,15 @@ class RunState(OwnRun):
         run, seconds = self.run, min(self.query(Waiting).wait, LONGEST_WAIT)
         if not (seconds and run.lease_until):
             return answer(reports.detail(run))
-        return StreamingHttpResponse(self.when_settled(run_id, seconds), "application/json")
+        return Later(lambda: self.when_settled(run_id, seconds))
 
-    async def when_settled(self, run_id: str, seconds: float) -> AsyncIterator[str]:
+    async def when_settled(self, run_id: str, seconds: float) -> HttpResponse:
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(seconds):
                 await hub.settled(run_id)
         if run := await store.insist(Run.objects.filter(pk=run_id).first):
-            yield (await store.insist(reports.detail, run)).model_dump_json()
-        else:
-            gone = Refusal("not_found")
-            yield ErrorBody(error=Error(code=gone.code, message=gone.message)).model_dump_json()
+            return answer(await store.insist(in_language(reports.detail), run))
+        return error_response(Refusal("not_found"))
 
 
 class RunEvents(OwnRun):

@@ -22,8 +22,13 @@ def test_a_run_is_accepted_and_can_be_waited_for(api):
 
 
 def test_wait_gives_the_state_so_far_when_its_time_is_up(api):
-    state = api.read(api.start(ENDLESS).stalled().url, wait=0.1)
+    run = api.start(ENDLESS).stalled()
+    state = api.read(run.url, wait=0.1)
     assert (state["status"], state["outcome"], state["answer"]) == ("running", None, None)
+    with ThreadPoolExecutor() as pool:
+        waiting = pool.submit(api.get, run.url, params={"wait": 50})
+        api.delete(run.conversation_url)
+        assert refusal(waiting.result()) == (404, "not_found")
 
 
 def test_a_run_can_answer_with_its_events(api):
