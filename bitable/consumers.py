@@ -1,15 +1,14 @@
 """Adds watching tables to `/ws`."""
 
-import asyncio
 from contextlib import aclosing
+from functools import partial
 from typing import Literal
 
 from pydantic import ValidationError
 
 from bitable.live import watchers
 from bitable.shapes.keys import Id
-from chat.consumers import MAX_SUBSCRIPTIONS, RunsConsumer
-from chat.errors import Refusal
+from chat.consumers import RunsConsumer
 from chat.protocol import Shape
 
 
@@ -36,18 +35,14 @@ class TablesConsumer(RunsConsumer):
             command = Watching.model_validate_json(text_data or bytes_data or "")
         except ValidationError:
             return await super().receive(text_data, bytes_data)
-        if earlier := self.subscriptions.pop(key := f"table {command.table_id}", None):
-            earlier.cancel()
-        if command.type == "watch_table":
-            if len(self.subscriptions) >= MAX_SUBSCRIPTIONS:
-                return await self.refuse(Refusal("busy"))
-            self.subscriptions[key] = asyncio.create_task(self.watch(key, command.table_id))
-        return None
+        key = f"table {command.table_id}"
+        if command.type == "unwatch_table":
+            return self.unsubscribe(key)
+        return await self.subscribe(key, partial(self.watch, command.table_id))
 
-    async def watch(self, key: str, table_id: str) -> None:
+    async def watch(self, table_id: str) -> None:
         async with aclosing(watchers.follow(table_id, self.owner_id or 0)) as states:
             async for revision, count, _day in states:
                 changed = TableChanged(table_id=table_id, revision=revision, record_count=count)
                 await self.send(changed.model_dump_json())
         await self.send(TableGone(table_id=table_id).model_dump_json())
-        del self.subscriptions[key]
