@@ -17,6 +17,7 @@ from bitable.ingestion.inputs import Task, parsed_sheets
 from bitable.ingestion.options import same
 from bitable.ingestion.origins import history_of
 from bitable.ingestion.parsing import Parsed
+from bitable.ingestion.readers.delimited import NOWHERE
 from bitable.ingestion.shapes import History, Landing
 from bitable.ingestion.stored import Storer, misfit, stored
 from bitable.ingestion.targets import Target
@@ -46,12 +47,28 @@ def stage(task: Task) -> Staged:
         if target := Target.of(task):
             tables = [stage_into(task, target, on_failure)]
         else:
-            sheets = parsed_sheets(task, task.asked)
-            tables = [stage_new(task, parsed, on_failure) for parsed in sheets]
+            tables = stage_sheets(task, on_failure)
         on_failure.pop_all()
     if not tables:
         raise Refusal("invalid_request", _("Every column is skipped."))
     return Staged(tables=tables)
+
+
+def stage_sheets(task: Task, on_failure: ExitStack) -> list[StagedTable]:
+    """Beside other sheets, one that holds a single cell becomes a note."""
+    tables, remarks = list[StagedTable](), list[Parsed]()
+    for parsed in parsed_sheets(task, task.asked):
+        if parsed.rows or parsed.left_out or len(parsed.columns) > 1:
+            tables.append(stage_new(task, parsed, on_failure))
+        else:
+            remarks.append(parsed)
+    if not tables:
+        return [stage_new(task, parsed, on_failure) for parsed in remarks]
+    message = _("The sheet “%(sheet)s” is no table. It says: %(text)s")
+    tables[0].history.notes.extend(
+        message % {"sheet": each.name, "text": each.columns[0].name} for each in remarks
+    )
+    return tables
 
 
 def stage_new(task: Task, parsed: Parsed, on_failure: ExitStack) -> StagedTable:
@@ -153,6 +170,6 @@ def history(task: Task, parsed: Parsed, notes: list[str]) -> History:
         left_out_count=parsed.left_out_count,
         notes=[*parsed.notes, *notes, *(f"{c.name}: {c.note}" for c in parsed.columns if c.note)],
         options=parsed.settled,
-        delimiter=parsed.delimiter,
+        delimiter=parsed.delimiter.strip(NOWHERE),
         columns=[Landing(name=column.name, place=place) for column, place in columns],
     )
