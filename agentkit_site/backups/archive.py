@@ -17,7 +17,7 @@ from typing import IO, NamedTuple
 
 from pydantic import BaseModel, ValidationError
 
-from agentkit_site.backups.problems import BackupError
+from agentkit_site.backups.problems import Refused
 
 FORMAT = 1
 MANIFEST, FILES, TABLES = "agentkit-backup.json", "files/", "tables/"
@@ -76,11 +76,11 @@ def reading(path: Path) -> Iterator[tuple[Manifest, Iterator[Member]]]:
             members = members_of(tar, packed)
             first = next(members, None)
             if not first or first.info.name != MANIFEST:
-                raise BackupError(f"{path} is not a backup of AgentKit.")
+                raise Refused(f"{path} is not a backup of AgentKit.")
             yield manifest_of(first.content.read(LONGEST_MANIFEST)), members
     except (gzip.BadGzipFile, zlib.error, EOFError, tarfile.TarError, ValueError) as error:
         said = "a part cannot be read" if isinstance(error, ValidationError) else error
-        raise BackupError(f"{path} is damaged, or is not a backup of AgentKit: {said}.") from None
+        raise Refused(f"{path} is damaged, or is not a backup of AgentKit: {said}.") from None
 
 
 def members_of(tar: tarfile.TarFile, packed: gzip.GzipFile) -> Iterator[Member]:
@@ -93,7 +93,7 @@ def members_of(tar: tarfile.TarFile, packed: gzip.GzipFile) -> Iterator[Member]:
 
 def manifest_of(text: bytes) -> Manifest:
     if (found := Versioned.model_validate_json(text).format) != FORMAT:
-        raise BackupError(
+        raise Refused(
             f"The backup has format {found}, and this AgentKit reads format {FORMAT}. "
             "Upgrade AgentKit first."
         )

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import IO
 
 from agentkit_site.backups import guard
-from agentkit_site.backups.problems import BackupError
+from agentkit_site.backups.problems import Refused
 
 
 def report_file() -> Path:
@@ -19,7 +19,7 @@ def report_file() -> Path:
 def take(kind: int) -> IO[str] | None:
     try:
         return guard.lock(report_file(), kind, "")
-    except BackupError:
+    except Refused:
         return None
 
 
@@ -43,4 +43,4 @@ def last_report() -> str | None:
     if not (held := take(fcntl.LOCK_SH)):
         return None
     with held:
-        return report_file().read_text().replace("CommandError: ", "")
+        return report_file().read_text().replace("CommandError: ", "").replace("Refused: ", "")

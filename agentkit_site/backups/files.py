@@ -16,7 +16,7 @@ from django.db import connection
 
 from agentkit_site.backups import pairing
 from agentkit_site.backups.archive import FILES, Member, Writer
-from agentkit_site.backups.problems import BackupError
+from agentkit_site.backups.problems import Refused
 from chat.tools import folders
 
 # Of this machine, or made again when needed. A restore leaves them as they are.
@@ -122,7 +122,7 @@ def unpack(member: Member, root: Path) -> None:
     info = member.info
     *parents, name = parts = info.name.removeprefix(FILES).split("/")
     if {"", ".", ".."}.intersection(parts) or not (info.isfile() or info.isdir() or info.issym()):
-        raise BackupError(f"The backup holds {info.name!r}, which no backup of AgentKit can.")
+        raise Refused(f"The backup holds {info.name!r}, which no backup of AgentKit can.")
     with folders.opened(root, parents, create=True) as parent:
         with suppress(FileNotFoundError):
             if not stat.S_ISDIR(os.lstat(name, dir_fd=parent).st_mode):

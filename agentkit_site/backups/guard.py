@@ -9,7 +9,7 @@ from typing import IO
 
 from django.conf import settings
 
-from agentkit_site.backups.problems import BackupError
+from agentkit_site.backups.problems import Refused
 
 INTERRUPTED = "A restore was interrupted. Run `agentkit restore` again."
 BUSY = "The data is being restored, moved or upgraded. Try again afterwards."
@@ -31,7 +31,7 @@ def lock(path: Path, kind: int, refusal: str) -> IO[str]:
         fcntl.flock(file, kind | fcntl.LOCK_NB)
     except BlockingIOError:
         file.close()
-        raise BackupError(refusal) from None
+        raise Refused(refusal) from None
     return file
 
 
@@ -40,7 +40,7 @@ def use_data() -> IO[str]:
     """For as long as this process lives: the lock dies with it."""
     held = lock(settings.DATA_DIR / "use.lock", fcntl.LOCK_SH, BUSY)
     if unfinished_mark().exists():
-        raise BackupError(INTERRUPTED)
+        raise Refused(INTERRUPTED)
     return held
 
 
@@ -50,7 +50,7 @@ def upgrading() -> Iterator[None]:
     try:
         fcntl.flock(use_data(), fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError:
-        raise BackupError(
+        raise Refused(
             f"The database needs an upgrade, and AgentKit is running on {settings.DATA_DIR}. "
             "Stop the server and its workers first."
         ) from None

@@ -9,7 +9,7 @@ from django.db.migrations.loader import MigrationLoader
 
 from agentkit_site.backups import tables, upgrading
 from agentkit_site.backups.archive import Manifest, Member
-from agentkit_site.backups.problems import BackupError
+from agentkit_site.backups.problems import Refused
 from agentkit_site.backups.tables import Layout, Row, fetch, quoted
 from bitable.models import Field
 from bitable.storage import ddl
@@ -23,14 +23,14 @@ AND datname = current_database() AND usename = current_user AND backend_type = '
 
 def check_known(manifest: Manifest) -> None:
     if newer := upgrading.unknown(manifest.migrations, MigrationLoader(None)):
-        raise BackupError(
+        raise Refused(
             f"The backup is from a newer AgentKit, which has {newer}. Upgrade this one first."
         )
 
 
 def check_unused() -> None:
     if not on_sqlite() and fetch(OTHERS_CONNECTED):
-        raise BackupError("Something else is connected to the database. Stop it first.")
+        raise Refused("Something else is connected to the database. Stop it first.")
 
 
 @contextmanager
@@ -75,7 +75,7 @@ def fill(members: Iterable[Member]) -> None:
             elif layout:
                 insert(layout, tables.decode(content.read()))
         except DatabaseError as error:
-            raise BackupError(f"The database refused {info.name}: {error}") from error
+            raise Refused(f"The database refused {info.name}: {error}") from error
 
 
 def prepare(layout: Layout, existing: set[str]) -> None:
@@ -84,7 +84,7 @@ def prepare(layout: Layout, existing: set[str]) -> None:
     elif layout.name.startswith(ddl.PREFIXES) and layout.name.isidentifier():
         create_store(layout)
     else:
-        raise BackupError(f"The backup has a table {layout.name!r}, which AgentKit does not know.")
+        raise Refused(f"The backup has a table {layout.name!r}, which AgentKit does not know.")
     for column, last in layout.sequences.items():
         if on_sqlite():
             fetch("DELETE FROM sqlite_sequence WHERE name = %s", layout.name)

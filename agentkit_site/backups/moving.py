@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from agentkit_site.backups import archive, guard, loading, pairing, shelf
-from agentkit_site.backups.problems import BackupError
+from agentkit_site.backups.problems import Refused
 from bitable.storage.sql import on_sqlite
 from chat.audit.log import record
 from chat.audit.models import Action
@@ -12,15 +12,15 @@ from chat.audit.models import Action
 def move() -> Path:
     """Gives a backup of what was in SQLite."""
     if on_sqlite():
-        raise BackupError("Set DATABASE_URL to the PostgreSQL database that the data should go to.")
+        raise Refused("Set DATABASE_URL to the PostgreSQL database that the data should go to.")
     with guard.alone():
         if guard.unfinished_mark().exists():
-            raise BackupError(guard.INTERRUPTED)
+            raise Refused(guard.INTERRUPTED)
         if not pairing.sqlite_has_users():
-            raise BackupError(f"There is no data in {pairing.sqlite_file()}.")
+            raise Refused(f"There is no data in {pairing.sqlite_file()}.")
         loading.check_unused()
         if pairing.has_users():
-            raise BackupError("The database that DATABASE_URL names is in use. Name an empty one.")
+            raise Refused("The database that DATABASE_URL names is in use. Name an empty one.")
         with pairing.on_sqlite_file():
             saved, _ = shelf.add("before-move")
         with archive.reading(saved) as (manifest, members), loading.emptied_postgresql():

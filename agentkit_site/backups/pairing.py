@@ -8,7 +8,7 @@ from django.conf import settings
 from django.db import ConnectionHandler, connection, connections
 
 from agentkit_site.accounts.models import User
-from agentkit_site.backups.problems import BackupError
+from agentkit_site.backups.problems import Refused
 
 MARK = "on-postgresql"
 
@@ -44,12 +44,12 @@ def sqlite_has_users() -> bool:
 def check() -> None:
     is_marked = Path(settings.DATA_DIR, MARK).exists()
     if connection.vendor == "sqlite" and is_marked:
-        raise BackupError(
+        raise Refused(
             f"The data of {settings.DATA_DIR} is in PostgreSQL. Set DATABASE_URL, as for the "
             "server. To go back to SQLite, restore a backup."
         )
     if connection.vendor != "sqlite" and not is_marked and sqlite_has_users() and not has_users():
-        raise BackupError(
+        raise Refused(
             f"DATABASE_URL names an empty database, and the data is in {sqlite_file()}. "
             "To move it there, stop AgentKit and run `agentkit move`."
         )

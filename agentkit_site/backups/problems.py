@@ -1,5 +1,5 @@
 from django.core.management import CommandError
 
 
-class BackupError(CommandError):
-    """Why a backup cannot be made or restored, in words for the person who asked."""
+class Refused(CommandError):
+    """Why the data is left as it is. The terminal shows this class's name before the words."""

@@ -12,7 +12,7 @@ from django.conf import settings
 from django.db import connection
 
 from agentkit_site.backups import archive, files, guard, holding, loading, pairing, shelf
-from agentkit_site.backups.problems import BackupError
+from agentkit_site.backups.problems import Refused
 from bitable.storage.sql import on_sqlite
 from chat.audit.log import record
 from chat.audit.models import Action
@@ -29,13 +29,13 @@ class Restored(NamedTuple):
 def restore(source: Path, overwrite: bool) -> Restored:
     with guard.alone(), archive.reading(source) as (manifest, members):
         if any(map(source.resolve().is_relative_to, files.contents(settings.DATA_DIR))):
-            raise BackupError(f"A restore would remove {source}. Move it to {guard.folder()}.")
+            raise Refused(f"A restore would remove {source}. Move it to {guard.folder()}.")
         loading.check_unused()
         loading.check_known(manifest)
         replaced = None
         if not guard.unfinished_mark().exists() and holds_data():
             if not overwrite:
-                raise BackupError(
+                raise Refused(
                     f"{settings.DATA_DIR} or its database holds data. "
                     "To back that up and replace it, add --overwrite."
                 )

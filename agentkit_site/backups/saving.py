@@ -13,7 +13,7 @@ from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
 
 from agentkit_site.backups import archive, files, tables
-from agentkit_site.backups.problems import BackupError
+from agentkit_site.backups.problems import Refused
 from agentkit_site.backups.tables import fetch, quoted
 from bitable.storage.ddl import PREFIXES
 from bitable.storage.sql import on_sqlite
@@ -46,7 +46,7 @@ def write(file: IO[bytes], manifest: archive.Manifest) -> list[str]:
         copier.copy()
         with snapshot():
             if applied_migrations() != manifest.migrations:
-                raise BackupError("The database was upgraded meanwhile. Try again.")
+                raise Refused("The database was upgraded meanwhile. Try again.")
             names = [name for name in tables.names() if name != "django_migrations"]
             stores = [name for name in names if name.startswith(PREFIXES)]
             with kept_from_dropping(stores):

@@ -7,7 +7,7 @@ from typing import Literal
 from django.utils import timezone
 
 from agentkit_site.backups import archive, guard, saving
-from agentkit_site.backups.problems import BackupError
+from agentkit_site.backups.problems import Refused
 
 Reason = Literal["backup", "before-upgrade", "before-restore", "before-move"]
 AUTOMATIC_KEPT = 3
@@ -33,7 +33,7 @@ def schema_of(path: Path) -> str:
     try:
         with archive.reading(path) as (manifest, _):
             return str(manifest.migrations)
-    except BackupError:
+    except Refused:
         return path.name
 
 

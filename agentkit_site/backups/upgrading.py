@@ -11,7 +11,7 @@ from django.db import OperationalError, connection
 from django.db.migrations.loader import MigrationLoader
 
 from agentkit_site.backups import guard, pairing
-from agentkit_site.backups.problems import BackupError
+from agentkit_site.backups.problems import Refused
 
 
 def unknown(migrations: Iterable[tuple[str, str]], loader: MigrationLoader) -> str:
@@ -24,7 +24,7 @@ def pending() -> int:
     pairing.check()
     loader = MigrationLoader(connection)
     if newer := unknown(loader.applied_migrations, loader):
-        raise BackupError(
+        raise Refused(
             f"A newer AgentKit, which has {newer}, has upgraded this data. Install it again, or "
             f"go back with `agentkit restore --overwrite` and a before-upgrade file in "
             f"{guard.folder()}."
@@ -42,7 +42,7 @@ def prepared(*, backwards: bool = False, backs_up: bool = True) -> Iterator[bool
             changes = bool(pending() or backwards)
         except OperationalError as error:
             advice = "`agentkit doctor` says more."
-            raise BackupError(f"The database cannot be used: {error}. {advice}") from error
+            raise Refused(f"The database cannot be used: {error}. {advice}") from error
         pairing.remember()
         if not (changes and pairing.has_users()):
             yield changes
@@ -65,6 +65,6 @@ def back_up() -> None:
     try:
         file, _ = shelf.add("before-upgrade")
     except OSError as error:
-        raise BackupError(f"No backup could be made, so no upgrade was: {error}") from error
+        raise Refused(f"No backup could be made, so no upgrade was: {error}") from error
     shelf.prune("before-upgrade")
     sys.stderr.write(f"Saved {file} before upgrading the database.\n")

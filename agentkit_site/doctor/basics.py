@@ -9,7 +9,7 @@ from django.conf import settings
 from django.db import DatabaseError, connection
 
 from agentkit_site.backups import upgrading
-from agentkit_site.backups.problems import BackupError
+from agentkit_site.backups.problems import Refused
 from chat import catalog
 from chat.checkups import Finding
 from chat.errors import Refusal, explain
@@ -43,7 +43,7 @@ def database() -> Iterator[Finding]:
     subject, name = "Database", connection.display_name
     try:
         pending = upgrading.pending()
-    except BackupError as error:
+    except Refused as error:
         text, _, fix = str(error).partition(". ")
         yield Finding(subject, "problem", f"{text}.", fix)
         return

@@ -23,7 +23,7 @@ from django.utils import timezone
 from agentkit_site.backups import archive, files, guard, shelf, tables, upgrading
 from agentkit_site.backups.holding import skip_missed_schedules
 from agentkit_site.backups.loading import check_known
-from agentkit_site.backups.problems import BackupError
+from agentkit_site.backups.problems import Refused
 from agentkit_site.console.dashboard import histogram
 from agentkit_site.doctor import basics
 from experts.pipelines.models import Pipeline
@@ -254,7 +254,7 @@ def test_data_of_a_newer_version_is_refused_and_its_tables_are_saved(db):
     MigrationRecorder(connection).record_applied("later", "0001_initial")
     tables.fetch("CREATE TABLE later_thing (id integer)")
     assert "later_thing" in tables.names()
-    with pytest.raises(BackupError, match=r"A newer AgentKit, which has later\.0001"):
+    with pytest.raises(Refused, match=r"A newer AgentKit, which has later\.0001"):
         upgrading.pending()
     assert next(basics.database()).state == "problem"
 
@@ -312,7 +312,7 @@ def test_only_a_backup_of_this_format_and_of_no_newer_schema_is_read(tmp_path, d
         written(tmp_path / "schema", [("chat", "9999_later")]): "newer AgentKit",
     }
     for path, complaint in cases.items():
-        with pytest.raises(BackupError, match=complaint), archive.reading(path) as (manifest, _):
+        with pytest.raises(Refused, match=complaint), archive.reading(path) as (manifest, _):
             check_known(manifest)
 
 
@@ -325,7 +325,7 @@ def test_no_member_is_unpacked_outside_the_folder(tmp_path):
     (root := tmp_path / "root").mkdir()
     unpack("link", str(tmp_path))
     for name in ("../escaped", f"{tmp_path}/escaped", "link/escaped"):
-        with pytest.raises((BackupError, NotADirectoryError)):
+        with pytest.raises((Refused, NotADirectoryError)):
             unpack(name)
     assert [path.name for path in tmp_path.iterdir()] == ["root"]
 
