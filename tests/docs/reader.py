@@ -94,9 +94,10 @@ class Reader:
         return re.sub(patterns, lambda found: [*swaps.values()][int(found.lastgroup[1:])], code)
 
     def take(self, language):
-        block = next(block for block in self.left if block.language == language)
-        self.left.remove(block)
-        return block.code
+        found = [block for block in self.left if block.language == language]
+        assert found, f"The page has no {language} block."
+        self.left.remove(found[0])
+        return found[0].code
 
     def run(self, before=None):
         """Saves the files and runs the programs, up to the first block that holds `before`."""
