@@ -18,6 +18,7 @@ class CompatibleConfig(AppConfig):
         BRIEFERS.append(on_first_use("chat.compatible.briefing.brief"))
         CHORES.append(keep_forgetting)
         post_delete.connect(remove_workspace, Exchange)
+        MESSAGES["not_json"] = (502, _("JSON was asked for, and the answer is not JSON."))
         MESSAGES["not_repeated"] = (
             409,
             _("An earlier attempt at this request had already used tools, so it was not repeated."),

@@ -94,6 +94,8 @@ def wary(job: Job, turns: list[Turn]) -> Agent:
         logged = await exposure_of(job.run)
         # The log's first is the question, which here may be a result of the client's tools.
         trusted = [*logged.trusted[1:], *(turn.text for turn in turns if turn.own)]
-        return replace(logged, readings=OF_FILES if foreign else logged.readings, trusted=trusted)
+        if foreign:
+            return replace(logged, readings=OF_FILES, trusted=trusted, only_memory=False)
+        return replace(logged, trusted=trusted)
 
     return replace(job.agent, exposure=exposure)

@@ -53,7 +53,7 @@ class Reply:
         self.call, self.streams = call, bool(call.asked.stream)
         self.run_id, self.created = new_id(), int(time.time())
         self.teller = Teller(
-            cites=not call.transcript.wants_json,
+            wants_json=call.transcript.wants_json,
             stops=call.asked.stops,
             theirs={each.name for each in call.transcript.tools},
             parallel=call.asked.parallel_tool_calls is not False,

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from django.utils.translation import gettext as _
 from pydantic import JsonValue
-from pydantic_core import to_json
+from pydantic_core import from_json, to_json
 
 from chat.compatible.briefing import SOLO_MODES
 from chat.compatible.schemas import ClientCall, FinishReason, FunctionCall
@@ -35,6 +35,16 @@ def for_client(call: ToolCall) -> ClientCall:
     given = call.arguments
     arguments = given if isinstance(given, str) else to_json(given).decode()
     return ClientCall(id=call.call_id, function=FunctionCall(name=call.name, arguments=arguments))
+
+
+def as_json(answer: str) -> str:
+    """Some providers ignore `response_format`, and their models put the JSON in a fence."""
+    text = answer.strip().removeprefix("```json").strip("`").strip()
+    try:
+        from_json(text, allow_inf_nan=False)
+    except ValueError:
+        raise Refusal("not_json") from None
+    return text
 
 
 def name_of(source: Source) -> str:
@@ -76,7 +86,7 @@ class Teller:
     """Raises a `Refusal` where the run gives no answer, or contradicts what has been sent."""
 
     live: bool = True
-    cites: bool = True
+    wants_json: bool = False
     stops: Sequence[str] = ()
     # The names of the client's tools, and whether it takes several calls at once.
     theirs: Collection[str] = ()
@@ -93,7 +103,7 @@ class Teller:
         match event:
             case RunStarted(mode=mode):
                 # The others put their answer together after its words have been written.
-                self.live = self.live and mode in SOLO_MODES
+                self.live = self.live and mode in SOLO_MODES and not self.wants_json
             case Token() if is_own:
                 yield from self.write(path, event)
             case Thinking(text=text) if is_own:
@@ -132,6 +142,8 @@ class Teller:
         # The run's own record of its answer ends in the calls.
         whole = final.text.partition("<tool_use>")[0] if self.calls else final.text
         text = before_stop(whole, self.stops)
+        if self.wants_json and final.outcome == "success" and not self.calls:
+            text = as_json(text)
         self.answer = text + self.references(text)
         sent = before_stop(self.turn.close(), self.stops).removesuffix(self.turn.stopper.held)
         if self.answer.lstrip().startswith(sent.strip()):
@@ -154,4 +166,4 @@ class Teller:
             for n, each in sorted(self.sources.items())
             if f"[{n}]" in answer
         ]
-        return f"{GAP}{_('Sources')}:\n" + "\n".join(cited) if cited and self.cites else ""
+        return f"{GAP}{_('Sources')}:\n" + "\n".join(cited) if cited and not self.wants_json else ""

@@ -122,6 +122,12 @@ def test_length_and_format_are_passed_on(client, model, stream):
     schema = {"type": "object", "properties": {"n": {"type": "integer"}}}
     form = {"type": "json_schema", "json_schema": {"name": "n", "schema": schema}}
     assert json.loads(said(ask(client, "Count", stream, response_format=form))[0]) == {"n": 1}
+    form = {"type": "json_object"}
+    assert (
+        said(ask(client, script(say="```json\n[1]\n```"), stream, response_format=form))[0] == "[1]"
+    )
+    with pytest.raises(openai.APIError, match="not JSON"):
+        ask(client, script(say="One"), stream, response_format=form)
 
 
 def test_sampling_reaches_the_model_unless_it_is_refused_and_stop_ends_the_answer(client, model):
