@@ -1,5 +1,6 @@
 """How the index of a document's terms is stored."""
 
+import json
 import zlib
 
 SHARDS = 256
@@ -9,3 +10,9 @@ LEVELS = 32
 
 def shard_of(term: str) -> int:
     return zlib.crc32(term.encode()) % SHARDS
+
+
+def postings_in(shard: str, term: str) -> list[int]:
+    """Parsing the whole shard would take most of a search's time. No term needs escaping."""
+    start = shard.find(key := f'"{term}":')
+    return json.JSONDecoder().raw_decode(shard, start + len(key))[0] if start >= 0 else []

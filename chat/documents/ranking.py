@@ -7,12 +7,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple, TypeVar
 
-from django.db.models import Q, QuerySet, Sum
-from pydantic_core import from_json
+from django.db.models import Q, QuerySet
 
 from chat.documents.embedding import signs_of
 from chat.documents.models import Document, Part, Passage, Shard, Sketch, Vector
-from chat.documents.postings import LEVELS, shard_of
+from chat.documents.postings import LEVELS, postings_in, shard_of
 from chat.relevance import rarity, terms_in
 
 # A document's id, and a passage's position in it.
@@ -49,21 +48,30 @@ def by_words(documents: QuerySet[Document], query: str) -> Scores:
     wanted, postings = defaultdict(list), defaultdict(list)
     for term in terms:
         wanted[shard_of(term)].append(term)
+    sizes = dict(documents.values_list("pk", "passages"))
     shards = Shard.objects.filter(document__in=documents, position__in=list(wanted))
     for document, number, text in shards.values_list("document", "position", "terms").iterator(50):
-        shard = from_json(text)
-        for term in shard.keys() & wanted[number]:
-            postings[term].append((document, shard[term]))
-    total = documents.aggregate(total=Sum("passages"))["total"] or 0
-    scores, possible = defaultdict[Place, float](float), 0.0
+        for term in wanted[number]:
+            # A document may have become ready since the sizes were read.
+            if document in sizes and (held := postings_in(text, term)):
+                postings[term].append((document, held))
+    total, possible = sum(sizes.values()), 0.0
+    scores = {document: [0.0] * size for document, size in sizes.items()}
     for term in terms:
         weight = rarity(sum(len(held) for _, held in postings[term]), total)
         possible += weight * LEVELS / 2
         for document, held in postings[term]:
+            points = scores[document]
             for posting in held:
-                scores[document, posting // LEVELS] += weight * (posting % LEVELS)
-    kept = heapq.nsmallest(BY_WORDS, scores, lambda place: (-scores[place], place))
-    return {place: scores[place] / possible for place in kept}
+                points[posting // LEVELS] += weight * (posting % LEVELS)
+    scored = (
+        (-score, document, position)
+        for document, points in scores.items()
+        for position, score in enumerate(points)
+        if score
+    )
+    kept = heapq.nsmallest(BY_WORDS, scored)
+    return {(document, position): -score / possible for score, document, position in kept}
 
 
 def by_meaning(documents: QuerySet[Document], meaning: Meaning, also: list[Place]) -> Scores:
