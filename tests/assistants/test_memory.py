@@ -4,8 +4,8 @@ from chat.durable import Scope
 from chat.errors import Refusal
 from chat.memory import keeping
 from chat.memory.equipping import equip
-from chat.relevance import best_first, scores
 from chat.models import Conversation, Run
+from chat.relevance import best_first, scores
 from chat.runs.exposure import logged
 from chat.runs.recent import Recent
 from tests.api.caller import refusal, sent

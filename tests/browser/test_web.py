@@ -31,7 +31,7 @@ def test_search_is_set_up_and_an_answer_links_only_to_what_it_found(new_server, 
         expect(first).to_contain_text("[3]. 2 (https://made-up.test)")
         sources = page.get_by_role("region", name="Sources").first
         expect(sources.get_by_role("link")).to_have_text(["On green"])
-        sources.get_by_text("1 page not cited").click()
+        sources.get_by_text("1 source not cited").click()
         expect(sources.get_by_role("link")).to_have_text(["On green", "On black"])
         assert page.evaluate("document.documentElement.scrollWidth") == 375
 

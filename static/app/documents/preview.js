@@ -61,7 +61,8 @@ function Content({ url, name, page }) {
     ${truncated && html`<${Note} text=${gettext("This is only the beginning of the file.")} />`}
     ${rows.length > 0 && html`<${Rows} rows=${rows} />`}
     ${pages.map(
-      (text, index) => html`<section ref=${index > 0 && index === page - 1 ? reveal : undefined}>
+      (text, index) => html`<section data-page=${index + 1}
+        ref=${index > 0 && index === page - 1 ? reveal : undefined}>
         <${Text} name=${name} text=${text} />
       </section>`,
     )}

@@ -16,7 +16,7 @@ export function SourceList({ run, cited }) {
     .sort((a, b) => Number(a.number) - Number(b.number));
   if (!cited.length && !others.length) return null;
   const count = others.length;
-  const more = ngettext("%(count)s page not cited", "%(count)s pages not cited", count);
+  const more = ngettext("%(count)s source not cited", "%(count)s sources not cited", count);
   return html`<section class="sources" aria-label=${gettext("Sources")}>
     <h2>${gettext("Sources")}</h2>
     ${cited.length > 0 && html`<${Pages} sources=${cited} />`}

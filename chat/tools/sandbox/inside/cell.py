@@ -28,7 +28,12 @@ def report(
         trace = trace.tb_next
     traceback.print_exception(kind, error, trace)
     if isinstance(error, ModuleNotFoundError):
-        print("Nothing can be installed here. Use the standard library.", file=sys.stderr)
+        advice = "Nothing can be installed here. Use the standard library."
+        if error.name in ("matplotlib", "pandas", "openpyxl"):
+            advice += (
+                " An SVG file is shown as a chart. An admin can add AgentKit's analysis extra."
+            )
+        print(advice, file=sys.stderr)
 
 
 if __name__ == "__main__":
