@@ -164,7 +164,7 @@ def ask(
         return Answer(False, "Nobody is there." if approval["reason"] == "tool" else "")
 
     try:
-        follow(run, (lambda event: None) if json_output else transcript.watch, answer)
+        follow(run, (lambda event: None) if json_output else transcript.watch, answer, is_new=True)
     except (KeyboardInterrupt, BrokenPipeError):
         client.connection.patience = 0
         run.cancel()

@@ -25,6 +25,7 @@ def follow(
     watch: Callable[[Event], None],
     answer: Callable[[Approval], Answer | None],
     answered: Sequence[Approval] = (),
+    is_new: bool = False,
 ) -> None:
     """`answered` have their decisions, though the run may not have said so yet."""
 
@@ -40,11 +41,12 @@ def follow(
         return True
 
     # What is past is read first, so that nothing which has been answered is asked again.
-    for event in (past := run.past_events()):
+    past = [] if is_new else run.past_events()
+    for event in past:
         watch(event)
-    if run.detail()["status"] == "paused" or not settle(open_approvals(past)):
+    if past and (run.detail()["status"] == "paused" or not settle(open_approvals(past))):
         return
-    for event in run.events(after=past[-1]["seq"]):
+    for event in run.events(after=past[-1]["seq"] if past else 0):
         watch(event)
         paused = event["type"] == "progress" and event["data"]["code"] == "paused"
         if paused or not settle(open_approvals([event])):

@@ -56,8 +56,8 @@ class Progress:
             case "task_step":
                 self.statuses[key := str(data["task"])] = str(data["status"])
                 error = cast(Error | None, data["error"])
-                about = error["message"] if error else one_line(self.tasks.get(key, ""), 80)
-                yield f"{key} {data['status']}: {about}"
+                title = one_line(self.tasks.get(key, ""), 80) if data["status"] == "running" else ""
+                yield f"{key} {data['status']}: {error['message'] if error else title}".rstrip(": ")
             case "task_check" if (check := cast(Check, data["check"]))["result"] != "running":
                 yield f"{data['task']} {checked(check)}".strip()
 

@@ -1,6 +1,7 @@
 import time
 
 from django import forms
+from django.conf import settings
 from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
@@ -162,6 +163,13 @@ class PluginAdmin(ReadOnly[Plugin]):
     list_display = ["source", "loaded", "tool_names", "problem"]
     search_fields = ["source"]
     ordering = ["source"]
+
+    def changelist_view(
+        self, request: HttpRequest, extra_context: dict[str, object] | None = None
+    ) -> HttpResponse:
+        hint = _("To add a plugin, put its Python file in %(folder)s and restart AgentKit.")
+        messages.info(request, hint % {"folder": settings.DATA_DIR / "plugins"})
+        return super().changelist_view(request, extra_context)
 
     @admin.display(description=_("loaded"), boolean=True)
     def loaded(self, plugin: Plugin) -> bool:

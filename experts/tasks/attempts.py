@@ -50,16 +50,15 @@ async def attempt(
     work: Assignment, task: Task, scope: Scope, bench: Bench, material: Sequence[str]
 ) -> Attempt:
     """`material` follows the task, and ends in the instruction."""
-    await bench.open()
+    layout, _ = await asyncio.gather(work.layout(bench.holds), bench.open())
     agent = engineer(work, bench, (await work.equip(bench.tree, bench.holds)).workspace)
     room, inbox = share(agent), work.brief.inbox()
     request = await work.brief.request(room, await inbox(scope / "briefed"))
-    paths = (await work.layout(bench.holds)).paths
     message = put(
         request,
         await offer_whole(work, agent.workspace, request),
         await offer_plan(work, agent.workspace) if task.id.startswith(FIX) else "",
-        tagged("project_files", listing(paths), room // 2),
+        tagged("project_files", listing(layout.paths), room // 2),
         *context_of(work, task, room),
         tagged("your_task", task.task, 2 * room, type=task.type),
         *material,
@@ -74,13 +73,17 @@ async def attempt(
         return Attempt(error="deadline")
     if answer.outcome == "budget":
         return Attempt(error="budget")
-    files = await off_loop(work.repository.changes, bench.start, bench.holds) if bench.saves else []
     text, is_cut = answer.text[:LONGEST_RESULT], answer.outcome in ("timeout", "truncated")
-    if not files:
-        code = "unfinished" if is_cut else "" if text.strip() else "empty_result"
-        return Attempt(text=text, error=code)
-    commit = await off_loop(work.repository.commit, bench.holds, commit_message(task), bench.start)
-    return Attempt(text=text, truncated=is_cut, commit=commit, files=files)
+    if bench.saves:
+        files, commit = await asyncio.gather(
+            off_loop(work.repository.changes, bench.start, bench.holds),
+            off_loop(work.repository.commit, bench.holds, commit_message(task), bench.start),
+        )
+        if files:
+            return Attempt(text=text, truncated=is_cut, commit=commit, files=files)
+    return Attempt(
+        text=text, error="unfinished" if is_cut else "" if text.strip() else "empty_result"
+    )
 
 
 def engineer(work: Assignment, bench: Bench, workspace: Workspace) -> Agent:

@@ -24,7 +24,7 @@ from experts.tasks.checks.verifying import Round, checks_for_task, is_blocking
 from experts.tasks.merging import Conflict, overwritten, rebase
 from experts.tasks.plans import CARRIED_OUT, FIX, WRITING, graph_of
 from experts.tasks.project.bench import Bench
-from experts.tasks.project.git import off_loop
+from experts.tasks.project.git import off_loop, threads
 from experts.tasks.project.limits import MOST_LISTED
 from experts.tasks.project.places import discard
 from experts.tasks.prompts import task_prompt
@@ -88,7 +88,8 @@ class Life:
                 "The files of %s in run %s failed", self.place.path, self.work.job.run.pk
             )
             await self.give_up("workspace_failed")
-        return await off_loop(discard, self.work.bench_folder(self.task))
+        threads.submit(discard, self.work.bench_folder(self.task))  # the next task need not wait
+        return None
 
     def reason_to_skip(self, is_chosen: bool) -> str:
         work = self.work

@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 
 from django.utils.translation import gettext as _
-from pydantic_core import to_json
+from django.utils.translation import gettext_lazy
 
 from chat.models import Run
 from chat.protocol import (
@@ -21,6 +21,29 @@ from experts.tasks.standing import TELLING, Standing, events_of
 
 ENDED = ("succeeded", "unchanged", "failed", "skipped")
 LONGEST_ACTION = 300
+# For states, tasks, checks and what a run asks about.
+WORDS = {
+    "planning": gettext_lazy("Planning…"),
+    "awaiting_approval": gettext_lazy("Waiting for you"),
+    "executing": gettext_lazy("Working…"),
+    "verifying": gettext_lazy("Verifying…"),
+    "completed": gettext_lazy("Ended"),
+    "running": gettext_lazy("Started"),
+    "checking": gettext_lazy("Checking"),
+    "fixing": gettext_lazy("Fixing"),
+    "redoing": gettext_lazy("Redoing"),
+    "succeeded": gettext_lazy("Done"),
+    "unchanged": gettext_lazy("No changes"),
+    "skipped": gettext_lazy("Not run"),
+    "passed": gettext_lazy("Passed"),
+    "failed": gettext_lazy("Failed"),
+    "unverified": gettext_lazy("Unverified"),
+    "plan": gettext_lazy("the plan"),
+    "result": gettext_lazy("the result"),
+    "paused": gettext_lazy("Paused"),
+    "resumed": gettext_lazy("Resumed"),
+    "recovered": gettext_lazy("Went on after the server was interrupted"),
+}
 
 
 def state_of(run: Run) -> TaskState:
@@ -77,24 +100,35 @@ def history_of(run: Run) -> list[Action]:
 def describe(event: Payload) -> str:
     match event:
         case StateChanged():
-            return f"{event.previous} → {event.state}"
+            return word(event.state)
         case TaskProject():
             return _("Opened the project. Files: %(count)d") % {"count": event.files}
         case TaskPlan():
             return _("Planned: %(ids)s") % {"ids": ", ".join(task.id for task in event.tasks)}
         case TaskStep():
-            return f"{event.status} {event.error.message if event.error else event.commit or ''}"
+            paths = ", ".join(file.path for file in event.files)
+            return labelled(word(event.status), event.error.message if event.error else paths)
         case ToolCall():
-            return f"{event.name} {to_json(event.arguments).decode()}"
+            given = event.arguments
+            values = given.values() if isinstance(given, dict) else [given]
+            return labelled(event.name, " · ".join(map(str, values)))
         case Verification():
-            results = ", ".join(f"{check.name} {check.result}" for check in event.checks)
-            return f"{event.verdict} ({event.score}) {results}"
+            names = (check.name for check in event.checks if check.result == event.verdict)
+            return labelled(word(event.verdict), ", ".join(names))
         case ApprovalRequested():
-            return _("Asked for approval: %(what)s") % {"what": event.name or event.reason}
+            return _("Asked for approval: %(what)s") % {"what": event.name or word(event.reason)}
         case ApprovalResolved():
             return f"{_('Approved.') if event.approved else _('Rejected.')} {event.note}"
         case Intervention():
             return event.text
         case Progress(code="paused" | "resumed" | "recovered"):
-            return event.code
+            return word(event.code)
     return ""
+
+
+def word(code: str) -> str:
+    return str(WORDS.get(code, code))
+
+
+def labelled(label: str, detail: str) -> str:
+    return f"{label}: {detail}" if detail else label

@@ -38,13 +38,16 @@ def verdict_of(verification: Verification | None) -> str:
 
 def gaps_in(work: Assignment) -> list[str]:
     """Work that was asked for and may be absent, though no task failed."""
-    steps = [step for step in work.ended.values() if not step.task.startswith(FIX)]
-    cut = (step.task for step in steps if step.truncated)
-    gaps = [_("The agent was cut short in task %(id)s.") % {"id": name} for name in cut]
-    if idle := ", ".join(step.task for step in steps if step.status == "unchanged"):
-        gaps.append(_("These tasks changed no files: %(ids)s") % {"ids": idle})
-    if left := ", ".join(s.task for s in steps if s.error and s.error.code == "not_chosen"):
-        gaps.append(_("These tasks were not run: %(ids)s") % {"ids": left})
+    gaps = []
+    for step in work.ended.values():
+        if step.task.startswith(FIX):  # the checks after it say whether it was enough
+            continue
+        if step.truncated:
+            gaps.append(_("The agent was cut short in task %(id)s.") % {"id": step.task})
+        elif step.status == "unchanged":
+            gaps.append(_("Task %(id)s changed no files.") % {"id": step.task})
+        elif step.error and step.error.code == "not_chosen":
+            gaps.append(_("Task %(id)s was not run.") % {"id": step.task})
     if uncovered := ", ".join(work.plan.uncovered):
         gaps.append(_("No task serves these requirements: %(ids)s") % {"ids": uncovered})
     return gaps

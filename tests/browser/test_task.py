@@ -49,4 +49,4 @@ def test_a_plan_is_edited_carried_out_fixed_and_accepted(portal, model):
         page.get_by_role("link", name="Patch").click()
     assert "+Hello <b>. Please sit." in download.value.path().read_text()
     portal.button("History").click()
-    expect(portal.dialog).to_contain_text("verifying → executing")
+    expect(portal.dialog).to_contain_text("Failed: polite")

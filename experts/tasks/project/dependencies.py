@@ -70,7 +70,8 @@ def install_of(part: Part) -> Install | None:
     # After its own packages it finds AgentKit's, for the checkers that it does not name.
     ours = shlex.quote(sysconfig.get_path("purelib"))
     command = (
-        f"python -m venv .venv && .venv/bin/pip install --no-input {shlex.join(arguments)}"
+        "python -m venv .venv && .venv/bin/pip install --no-input --disable-pip-version-check"
+        f" {shlex.join(arguments)}"
         f" && echo {ours} > $(echo .venv/lib/python*)/site-packages/agentkit.pth"
     )
     return Install("pip", part.folder, ".venv", manifests.digest(PYTHON_FILES), command)

@@ -19,16 +19,19 @@ export function Pipelines({ made }) {
   const [opened, open] = useState(
     /** @type {Opened | null} */ (made ? { pipeline: made, tab: "edit" } : null),
   );
+  const isBack = useRef(false);
+  isBack.current ||= opened !== null;
   return opened
     ? html`<${Pipeline} ...${opened} onClose=${() => open(null)} />`
-    : html`<${List} open=${open} />`;
+    : html`<${List} open=${open} isBack=${isBack.current} />`;
 }
 
-/** @param {{open: (opened: Opened) => void}} props */
-function List({ open }) {
+/** @param {{open: (opened: Opened) => void, isBack: boolean}} props */
+function List({ open, isBack }) {
   const { attempt, problem } = useAttempt();
   const adder = useRef(/** @type {HTMLElement | null} */ (null));
-  useLayoutEffect(() => adder.current?.focus(), []);
+  // The button that led back here is gone.
+  useLayoutEffect(() => (isBack ? adder.current?.focus() : undefined), []);
 
   /** @param {PipelineSummary} pipeline */
   function drawOne(pipeline) {

@@ -17,7 +17,10 @@ import { Diff } from "./diff.js";
 /** @import {Assignment} from "./reducer.js" */
 /** @typedef {{seq: number, at: string, task: string, text: string}} Action */
 
-const DOWNLOADS = { patch: gettext("Patch"), zip: gettext("Zip") };
+const DOWNLOADS = [
+  ["patch", gettext("Patch"), gettext("In your project's folder, run: git apply changes.patch")],
+  ["zip", gettext("Zip"), gettext("The whole project, with the changes")],
+];
 const UNCHECKED = gettext("Not all of this work could be checked.");
 
 /** The work so far. @param {{run: Run, work: Assignment}} props */
@@ -37,8 +40,9 @@ export function Result({ run, work }) {
     <//>`}
     <div class="task-result">
       ${changing.length > 0 &&
-      Object.entries(DOWNLOADS).map(
-        ([route, label]) => html`<a class="button" href="${url}/${route}" download="">
+      DOWNLOADS.map(
+        ([route, label, hint]) => html`<a class="button" href="${url}/${route}" download=""
+          title=${hint}>
           <${Icon} of=${Download} />${label}
         </a>`,
       )}

@@ -46,7 +46,7 @@ export function TaskView({ chat, run, work }) {
   }));
 
   return html`
-    <div class="work assignment column stack">
+    <div class="work assignment column stack" data-outcome=${run.outcome}>
       <${GroupHeader} title=${gettext("Task")} stage=${stageOf(run, work)} experts=${[]} />
       ${isActive(run) && project?.notes.map((text) => html`<${Note} warning text=${text} />`)}
       ${plan?.degraded && html`<${Note} warning text=${DEGRADED} />`}
