@@ -200,7 +200,8 @@ SPECTACULAR_SETTINGS = {
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
-        "DIRS": [ASSETS_DIR / "templates"],
+        # Installed, they are the first app's. Found twice, one would extend its own copy.
+        "DIRS": [] if ASSETS_DIR == PACKAGE_DIR else [ASSETS_DIR / "templates"],
         "APP_DIRS": True,
         "OPTIONS": {
             "context_processors": [
