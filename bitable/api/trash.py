@@ -3,17 +3,23 @@ from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 
 from bitable.history import trash
+from bitable.shapes.keys import Id
 from bitable.shapes.tables import Trashed
-from chat.api.base import Endpoint, answer
-from chat.api.conversations import PAGING
+from chat.api.base import Endpoint, Paging, answer
+from chat.api.openapi import query_of
 from chat.api.schemas import Page
 
 
+class TrashQuery(Paging):
+    table: Id | None = None
+
+
 class Trash(Endpoint):
-    @extend_schema(responses=Page[Trashed], parameters=PAGING)
+    @extend_schema(responses=Page[Trashed], parameters=query_of(TrashQuery))
     def get(self, request: Request) -> HttpResponse:
         """The deleted tables, fields and records that one can restore, the last deleted first."""
-        return self.page_of_all(trash.contents(self.owner.pk))
+        table, found = self.query(TrashQuery).table, trash.contents(self.owner.pk)
+        return self.page_of_all([each for each in found if table in (None, each.table_id)])
 
 
 class OneTrashed(Endpoint):

@@ -1,21 +1,24 @@
 """Keeps a part of an answer as a table: a Markdown table, or a board's next actions."""
 
+import hashlib
+import re
 from collections.abc import Iterable, Sequence
 from typing import cast
 
 from django.db import transaction
+from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 
 from bitable import tables
 from bitable.assist.markdown import first_table
 from bitable.assist.shapes import FromBoard, FromMarkdown
-from bitable.history.provenance import Author
+from bitable.history.provenance import Action, Author
 from bitable.history.sources import sources_of_run
 from bitable.ingestion.cells import transpose
 from bitable.ingestion.columns import from_text
 from bitable.ingestion.drafts import Column
 from bitable.limits import MAX_CELLS, MAX_OPERATIONS
-from bitable.models import Table
+from bitable.models import Change, Table
 from bitable.records import operations
 from bitable.shapes.fields import NewField
 from bitable.shapes.records import Cells, Insert
@@ -54,7 +57,8 @@ def keep_actions(user_id: int, asked: FromBoard) -> Table:
         NewField(name=_("Due"), type="date"),
         NewField(name=_("Done"), type="checkbox"),
     ]
-    name = _("Next actions: %s") % run.conversation.title if run.conversation else _("Next actions")
+    topic = " ".join(re.sub(r"^\s*@\w+", "", run.content, flags=re.ASCII).split())
+    name = _("Next actions: %s") % Truncator(topic).chars(80) if topic else _("Next actions")
     return keep(user_id, asked.name or name, fields, ([action] for action in actions), run)
 
 
@@ -72,7 +76,14 @@ def keep(
     rows: Iterable[Sequence[object]],
     run: Run | None,
 ) -> Table:
-    author = Author(run.pk, run.model, sources_of_run(run.pk)) if run else None
+    """Asked again for the same part of a run's answer, it gives the table that it made."""
+    rows, author = list(rows), None
+    if run:
+        step = f"kept/{hashlib.sha256(repr((len(fields), rows)).encode()).hexdigest()}"
+        made = Change.objects.filter(run=run.pk, step=step, action=Action.CREATE).values("table")
+        if earlier := Table.objects.filter(pk__in=made, owner=user_id).first():
+            return earlier
+        author = Author(run.pk, run.model, sources_of_run(run.pk), step)
     table = tables.create_table(user_id, name[:200], fields, author)
     names = [field.name for field in fields]
     records = (cast(Cells, dict(zip(names, row, strict=False))) for row in rows)

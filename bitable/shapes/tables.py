@@ -25,6 +25,12 @@ class TableInfo(Shape):
     fields: list[FieldInfo]
 
 
+class ListedTable(TableInfo):
+    """`file_name` is that of the file from which it was imported."""
+
+    file_name: str | None = None
+
+
 class Trashed(Shape):
     """Of records, `name` has the first few titles. `role` is the reader's in the table."""
 

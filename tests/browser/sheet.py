@@ -90,6 +90,18 @@ class Sheet:
         yield
         held[0].fulfill(response=answer)
 
+    @contextmanager
+    def pages_held_back(self):
+        """No page of records comes until the end."""
+        held, going = [], []
+        self.page.route(
+            "**/records?*", lambda route: route.continue_() if going else held.append(route)
+        )
+        yield
+        going.append(True)
+        for route in held:
+            route.continue_()
+
     def saved(self):
         expect(self.page.locator('[data-state="saving"]')).to_have_count(0)
 

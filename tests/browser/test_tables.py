@@ -100,10 +100,10 @@ def test_every_type_is_edited_by_keyboard_and_ranges_go_to_and_from_excel(sheet,
     sheet.shows(1, [LONG_NUMBER, LONG_NUMBER])
     sheet.saved()
     sheet.press("Control+End", "Control+Delete")
-    expect(sheet.dialog).to_contain_text("cannot be undone")
-    sheet.submit("Delete")
     sheet.shows(1, [LONG_NUMBER])
-    expect(sheet.grid).to_be_focused()
+    expect(sheet.strips).to_contain_text("Moved to the trash: 1 record")
+    sheet.press("Control+z")
+    sheet.shows(1, [LONG_NUMBER, LONG_NUMBER])
 
 
 def test_two_people_share_a_table_and_nothing_typed_is_lost_or_overwritten(sheet, api, server):
@@ -146,8 +146,10 @@ def test_two_people_share_a_table_and_nothing_typed_is_lost_or_overwritten(sheet
 
         # An undo leaves a new record on which somebody else has worked.
         sheet.cell(2, 0).click()
-        sheet.type("Glue\n")
-        until(lambda: table.ids() == [1, 2, 3])
+        with sheet.pages_held_back():  # it is a record, and one line, before any page has it
+            sheet.type("Glue\n")
+            sheet.saved()
+            sheet.shows(0, ["Pencil", "Mine", "Glue"])
         theirs.update(3, Qty=9)
         sheet.press("Control+z")
         until(lambda: table.column("Item") == ["Pencil", "Mine", None])
@@ -201,11 +203,18 @@ def test_files_and_sources_come_in_and_go_out(sheet, api, server, tmp_path):
     sheet.dialog.get_by_role("checkbox", name="Row 4: total").check()
     sheet.submit("Bring in")
     sheet.shows(0, ["Pen", "Ink", "Total"])
+    sheet.button("Table options").click()
+    sheet.button("Delete table").click()
+    sheet.submit("Delete")
+    sheet.button("Import a file").wait_for()
+    sheet.button("Trash").click()
+    sheet.button("Restore").first.click()
+    expect(sheet.page.locator(".table-list strong")).to_have_text(["Stock", "March"])
+    sheet.button("Close").click()
 
     with closing(sqlite3.connect(tmp_path / "depot.db", isolation_level=None)) as depot:
         depot.executescript("CREATE TABLE bins (id, size); INSERT INTO bins VALUES (1, 10)")
         server.python(ADD_SOURCE.format(url=f"sqlite:///{tmp_path}/depot.db"))
-        sheet.page.go_back()
         sheet.button("From a database").click()
         sheet.control("Source").select_option("depot")
         sheet.control("Table").select_option("bins")
@@ -227,8 +236,12 @@ def test_a_long_table_is_drawn_and_fetched_only_where_it_is_in_sight(sheet, api)
     run = api.get(f"/api/runs/{started['run_id']}?wait=60").json()
     sheet.open(Grid(api, run["result"]["tables"][0]["id"])).grid.focus()
     expect(sheet.active).to_have_text("1")
-    sheet.press("Control+End")
-    expect(sheet.active).to_have_text(str(count))
+    with sheet.pages_held_back():
+        sheet.press("Control+End")
+        sheet.type("-1")
+        expect(sheet.control("N")).to_have_value("-1")
+        sheet.press("Tab")
+    expect(sheet.active).to_have_text("-1")
     expect(sheet.active).to_be_in_viewport(ratio=1)
     sheet.press("PageUp", "PageUp")
     expect(sheet.active).to_be_in_viewport(ratio=1)
@@ -319,10 +332,10 @@ def test_an_agent_fills_a_field_after_a_trial_and_its_run_is_undone(sheet, api, 
         answering("toolcall", {"Country": "There"}, "Town 7", quirks=["stall"]),
         answering("toolcall", {"Country": "There"}),
     )
-    sheet.open(table).button("New field").click()
-    sheet.control("Name").fill("Country")
-    sheet.control("Type").select_option("ai")
+    sheet.open(table).button("Fill with an agent").click()
     sheet.control("Instruction").fill("Name the country.")
+    sheet.button("A new field").click()
+    sheet.control("Name").fill("Country")
     sheet.button("Add field").click()
     sheet.button("Try on five records").click()
     expect(sheet.dialog.get_by_role("cell", name="There")).to_have_count(4)

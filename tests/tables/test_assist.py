@@ -77,3 +77,5 @@ def test_a_boards_next_actions_become_a_table(api, model):
     made = ok(keep(api, "board", run_id=run.id))
     assert [each["name"] for each in made["fields"]] == ["Action", "Owner", "Due", "Done"]
     assert Grid(api, made["id"]).column("Action") == ["Hire."]
+    assert made["name"] == "Next actions: Expand?"
+    assert ok(keep(api, "board", run_id=run.id))["id"] == made["id"]

@@ -1,5 +1,5 @@
 import { Download, Ellipsis, Info, LogOut, Pencil, RefreshCw, Trash2, Upload } from "icons";
-import { FileSpreadsheet, UserPlus } from "icons/tables";
+import { FileSpreadsheet, Undo2, UserPlus } from "icons/tables";
 import { request } from "../api.js";
 import { html } from "../html.js";
 import { gettext, interpolate } from "../i18n.js";
@@ -11,6 +11,7 @@ import { Menu, MenuItem } from "../ui/menu.js";
 import { chooseFile } from "./import/dialog.js";
 import { showOrigin } from "./import/origin.js";
 import { showSharing } from "./share.js";
+import { showTrash } from "./trash.js";
 import { askName } from "./widgets.js";
 import { ROLES } from "./words.js";
 
@@ -44,13 +45,15 @@ export function Actions({ table, info: { name, role } }) {
   const save = (/** @type {string} */ name) => table.send("PATCH", "", { name });
   const rename = () =>
     askName({ title: gettext("Rename table"), verb: gettext("Rename"), name, save });
+  function restored() {
+    table.notice.value = null;
+    return table.refresh();
+  }
   const done = () => go("/tables");
   const remove = () =>
     confirm({
       title: gettext("Delete this table?"),
-      text: interpolate(gettext("“%(name)s” and all its records will be deleted for good."), {
-        name,
-      }),
+      text: interpolate(gettext("“%(name)s” can be restored from the trash for 7 days."), { name }),
       verb: gettext("Delete"),
       action: () => request("DELETE", table.url).then(done, showFailure),
     });
@@ -83,6 +86,8 @@ export function Actions({ table, info: { name, role } }) {
         <${MenuItem} icon=${Pencil} onClick=${rename}>${gettext("Rename table")}<//>
         <${MenuItem} icon=${Upload}
           onClick=${() => chooseFile(table)}>${gettext("Add rows from a file")}<//>
+        <${MenuItem} icon=${Undo2}
+          onClick=${() => showTrash(restored, table.id)}>${gettext("Trash")}<//>
       `}
       ${(origin?.source || origin?.file_name) &&
       html`<${MenuItem} icon=${origin.key ? RefreshCw : Info} onClick=${() => showOrigin(table)}>

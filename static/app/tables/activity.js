@@ -8,6 +8,7 @@ import { gettext, interpolate, ngettext } from "../i18n.js";
 import { useAttempt } from "../ui/form.js";
 import { Icon, IconButton } from "../ui/icon.js";
 import { undoRun } from "./agents/provenance.js";
+import { reference } from "./formula/syntax.js";
 import { showOrigin } from "./import/origin.js";
 import { stop } from "./runs.js";
 import { isGoing } from "./store/table.js";
@@ -94,6 +95,11 @@ function Fill({ table, fill }) {
         done=${done} total=${total} />
     <//>`;
   }
+  async function showEmpty() {
+    const empty = fields.map((name) => `ISBLANK(${reference(name)})`);
+    table.choose("");
+    table.arrange({ filter: empty.length > 1 ? `OR(${empty.join(", ")})` : empty[0] });
+  }
   const outcome = [
     interpolate(gettext("Filled %(names)s in %(filled)s of %(total)s records."), facts),
     failures,
@@ -101,7 +107,10 @@ function Fill({ table, fill }) {
     done < total && gettext("It stopped early. Fill again to go on."),
   ];
   return html`<${Strip} icon=${Sparkles} onDismiss=${() => table.dismiss(run_id)}
-    actions=${canEdit && filled > 0 && [[gettext("Undo"), () => undoRun(table, run_id)]]}>
+    actions=${[
+      ...(failed > 0 && fields.length ? [[gettext("Show"), showEmpty]] : []),
+      ...(canEdit && filled > 0 ? [[gettext("Undo"), () => undoRun(table, run_id)]] : []),
+    ]}>
     <span role="status">${outcome.filter(Boolean).join(" ")}</span>
     ${(status === "failed" || done < total) && html`<${Reason} runId=${run_id} />`}
   <//>`;
@@ -119,13 +128,14 @@ function Reason({ runId }) {
 /** @param {{icon?: IconNode, actions?: Action[] | false, onDismiss?: () => void,
  *   children: ComponentChildren}} props */
 function Strip({ icon, actions, onDismiss, children }) {
-  const { attempt, problem } = useAttempt();
+  const { attempt, busy, problem } = useAttempt();
   return html`<div class="strip">
     ${icon && html`<${Icon} of=${icon} />`}
     <div class="words">${children}</div>
     ${(actions || []).map(
       ([label, job]) =>
-        html`<button class="button quiet" onClick=${() => attempt(job)}>${label}</button>`,
+        html`<button class="button quiet" aria-busy=${busy}
+          onClick=${() => attempt(job)}>${label}</button>`,
     )}
     ${onDismiss && html`<${IconButton} icon=${X} label=${gettext("Dismiss")}
       onClick=${onDismiss} />`}

@@ -1,4 +1,4 @@
-import { Plus, Table2, Upload } from "icons";
+import { Plus, Table2, Trash2, Upload } from "icons";
 import { Database, FileSpreadsheet } from "icons/tables";
 import { useEffect, useState } from "preact/hooks";
 import { request } from "../api.js";
@@ -10,6 +10,7 @@ import { Icon } from "../ui/icon.js";
 import { valueOf } from "../ui/keys.js";
 import { Link } from "../ui/link.js";
 import { chooseFile, showImport } from "./import/dialog.js";
+import { showTrash } from "./trash.js";
 import { askName, Frame, outcomeOf, Problem } from "./widgets.js";
 import { records, ROLES } from "./words.js";
 
@@ -47,9 +48,9 @@ export function TableList() {
     /** @type {{answer?: Info[], error?: ApiError}} */ ({}),
   );
   const [search, setSearch] = useState("");
+  const load = () => outcomeOf(allTables()).then(setState);
   // An import whose dialog was closed ends with a toast.
   useEffect(() => {
-    const load = () => outcomeOf(allTables()).then(setState);
     load();
     addEventListener("focus", load);
     return () => removeEventListener("focus", load);
@@ -59,6 +60,10 @@ export function TableList() {
   );
 
   return html`<${Frame} title=${gettext("Tables")}
+    actions=${html`<button class="button quiet" aria-label=${gettext("Trash")}
+      onClick=${() => showTrash(load)}>
+      <${Icon} of=${Trash2} /><span>${gettext("Trash")}</span>
+    </button>`}
     dropHint=${gettext("Drop a file to make a table of it")}
     onFile=${(/** @type {File} */ file) => showImport({ file })}>
     <div class="table-list">
@@ -90,13 +95,14 @@ export function TableList() {
   <//>`;
 }
 
-/** @param {Info} table */
-const card = ({ id, name, role, record_count, fields }) => html`<li key=${id}>
+/** @param {Info & {file_name?: string}} table */
+const card = ({ id, name, role, record_count, fields, file_name }) => html`<li key=${id}>
   <${Link} href="/tables/${id}">
     <${Icon} of=${Table2} /><strong>${name}</strong>
     <small>${fields.map((field) => field.name).join(" · ")}</small>
     <span>
       <span class="tag">${records(record_count)}</span>
+      ${file_name && !file_name.startsWith(`${name}.`) && html`<small>${file_name}</small>`}
       ${role !== "owner" && html`<span class="tag accent">${ROLES[role]}</span>`}
     </span>
   <//>

@@ -1,4 +1,4 @@
-import { LoaderCircle, Play } from "icons";
+import { LoaderCircle, Play, Plus } from "icons";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { ignoreFailure } from "../../api.js";
 import { formatDuration, formatNumber, formatSpend } from "../../format.js";
@@ -9,6 +9,8 @@ import { lastModel, models } from "../../store/session.js";
 import { dialog } from "../../ui/dialog.js";
 import { Field as Input, toggled, useAttempt, useKept } from "../../ui/form.js";
 import { Icon } from "../../ui/icon.js";
+import { showAiField } from "../fields/dialog.js";
+import { usualWidth } from "../grid/geometry.js";
 import { drawValue } from "../grid/value.js";
 import { perform, stop } from "../runs.js";
 import { displayText, isWritable } from "../values.js";
@@ -82,6 +84,12 @@ function FillDialog({ table, field }) {
   async function fill() {
     const max_tokens = result?.estimate ? capFor(result.estimate) : null;
     await table.send("POST", "/fill", { ...body, max_tokens });
+    keep({ ...changed, overwrite: false });
+  }
+
+  function fillNewField() {
+    forget();
+    showAiField(table, form.instruction);
   }
 
   const isReady = fields.length > 0 && !busy;
@@ -102,6 +110,10 @@ function FillDialog({ table, field }) {
         ({ id, name }) => html`<${Check} checked=${form.fields.includes(id)}
           onValue=${() => keep({ ...changed, fields: toggled(form.fields, id) })}>${name}<//>`,
       )}
+      ${!field &&
+      html`<button type="button" class="button" onClick=${fillNewField}>
+        <${Icon} of=${Plus} />${gettext("A new field")}
+      </button>`}
     </fieldset>
     <${Input} as="textarea" rows="3"
       label=${gettext("Instruction")} autofocus ...${bound("instruction")}
@@ -129,7 +141,11 @@ function FillDialog({ table, field }) {
  *   estimate: Estimate | null}} props */
 function Trial({ table, fields, trial, estimate }) {
   if (!trial?.length) return html`<${Note} text=${gettext("There is nothing left to fill.")} />`;
-  const title = table.readable.value.find(({ id }) => !fields.some((field) => field.id === id));
+  // The longest text is what an answer is judged by.
+  const seen = [...table.rows.pages.value.values()].flat();
+  const [title] = table.readable.value
+    .filter(({ id }) => !fields.some((field) => field.id === id))
+    .sort((one, other) => usualWidth(other, seen) - usualWidth(one, seen));
   const rows = trial.map(({ id, fields: values, error }) => [
     html`<${Title} table=${table} id=${id} field=${title} />`,
     ...fields.map((field, place) =>
@@ -173,5 +189,6 @@ const lengthOf = (seconds) =>
 function Title({ table, id, field }) {
   /** @type {ReturnType<typeof useAnswer<Row>>} */
   const { answer } = useAnswer(`${table.url}/records/${id}`);
-  return (field && displayText(field, answer?.fields[field.name])) || `#${id}`;
+  const text = (field && displayText(field, answer?.fields[field.name])) || `#${id}`;
+  return html`<span class="excerpt" title=${text}>${text}</span>`;
 }

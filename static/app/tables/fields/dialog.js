@@ -22,18 +22,28 @@ export function showField(table, field) {
   dialog.value = html`<${FieldDialog} table=${table} field=${field} />`;
 }
 
-/** @param {{table: Table, field?: Field}} props */
-function FieldDialog({ table, field }) {
+/** A new field for an agent to fill. @param {Table} table @param {string} instruction */
+export function showAiField(table, instruction) {
+  const start = { type: "ai", options: { instruction } };
+  dialog.value = html`<${FieldDialog} table=${table} start=${start} />`;
+}
+
+/** @param {{table: Table, field?: Field, start?: Partial<Definition>}} props */
+function FieldDialog({ table, field, start }) {
   /** @type {Definition} */
   const stored = {
     name: field?.name ?? "",
     type: field?.type ?? "text",
     options: field?.options ?? {},
     formula: field?.formula ?? "",
+    ...start,
   };
   // Only what was changed is kept, so that it never brings back what somebody has changed since.
   const none = /** @type {Partial<Definition>} */ ({});
-  const [changed, keep, forget] = useKept(`field.${table.id}.${field?.id ?? "new"}`, none);
+  const [changed, keep, forget] = useKept(
+    `field.${table.id}.${field?.id ?? start?.type ?? "new"}`,
+    none,
+  );
   const change = (/** @type {Partial<Definition>} */ part) => keep({ ...changed, ...part });
   const { name, type, options, formula } = { ...stored, ...changed };
   const choices = options.choices?.filter((choice) => choice.name.trim());

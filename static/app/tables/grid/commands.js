@@ -3,8 +3,6 @@
 import { ApiError } from "../../api.js";
 import { gettext, interpolate } from "../../i18n.js";
 import { copyText } from "../../markdown/clipboard.js";
-import { showFailure } from "../../store/session.js";
-import { confirm } from "../../ui/dialog.js";
 import { readRange, writeRange, yearFirst } from "../clipboard.js";
 import { isWritable, plainText, shownAs, typedValue } from "../values.js";
 import { counted, records as recordsText } from "../words.js";
@@ -52,7 +50,11 @@ export const cut = (cursor) =>
   onSelection(cursor, (...selected) => copyCells(...selected).then(() => clearCells(...selected)));
 
 /** @param {Cursor} cursor */
-export const deleteRecords = (cursor) => onSelection(cursor, offerToDelete);
+export function deleteRecords(cursor) {
+  const deleted = onSelection(cursor, moveToTrash);
+  cursor.move({ ...cursor.at.value, line: cursor.range.value.top });
+  return deleted;
+}
 
 /** @param {Field[]} fields @param {Row[]} records @param {Table} table */
 async function copyCells(fields, records, table) {
@@ -117,15 +119,11 @@ export async function paste(cursor, text) {
 }
 
 /** @param {Field[]} _fields @param {Row[]} records @param {Table} table */
-function offerToDelete(_fields, records, table) {
-  const operations = records.map(({ id, version }) => ({ op: "delete", id, version }));
+async function moveToTrash(_fields, records, table) {
   if (!records.length || !table.canEdit.value) return;
-  confirm({
-    title: interpolate(gettext("Delete %(records)s?"), { records: recordsText(records.length) }),
-    text: gettext("This cannot be undone."),
-    verb: gettext("Delete"),
-    action: () => table.send("POST", "/batch", { operations }).catch(showFailure),
-  });
+  const undo = await table.edits.delete(records);
+  const text = gettext("Moved to the trash: %(records)s.");
+  table.notice.value = { text: interpolate(text, { records: recordsText(records.length) }), undo };
 }
 
 /** What Enter does. @param {Cursor} cursor */

@@ -1,5 +1,6 @@
 import { batch, computed, signal } from "@preact/signals";
-import { isWritable } from "../values.js";
+import { showFailure } from "../../store/session.js";
+import { isWritable, shownAs } from "../values.js";
 import { clamp, placeColumns } from "./geometry.js";
 
 /** @import {JsonValue} from "../../types.js" */
@@ -8,7 +9,8 @@ import { clamp, placeColumns } from "./geometry.js";
 /** @import {Row} from "../types.js" */
 
 /** An open editor belongs to a record, which other people's edits may move to another line.
- * @typedef {{cell: CellEdit, field: Field, typed?: string}} Editing */
+ * `record` is there while that record is still on its way.
+ * @typedef {{cell: CellEdit, field: Field, typed?: string, record?: Promise<Row[]>}} Editing */
 
 const NEAR = 200;
 
@@ -24,6 +26,7 @@ export class Cursor {
     return placeColumns(
       this.table.fields.value.filter(({ id }) => !hidden.includes(id)),
       widths,
+      this.#sample.value,
     );
   });
   at = computed(() => this.#within(this.#at.value));
@@ -35,6 +38,10 @@ export class Cursor {
     return { top, bottom, left, right };
   });
 
+  /** The first records seen, to which columns are fitted. Later ones do not make them jump. */
+  #sample = computed(() => (this.#first ??= this.table.rows.pages.value.get(0)));
+  /** @type {Row[] | undefined} */
+  #first;
   #at = signal({ line: 0, column: 0 });
   #to = signal({ line: 0, column: 0 });
   /** Which record was last seen under the cursor, and where. */
@@ -74,7 +81,8 @@ export class Cursor {
   keepRecord() {
     const { id, line, query } = this.#seen;
     const { top, bottom } = this.range.value;
-    if (id > 0 && top === line && bottom === line && query === this.table.rows.answered) {
+    const isOwn = id > 0 || this.editing.value || this.table.edits.overlay.value.has(id);
+    if (id && isOwn && top === line && bottom === line && query === this.table.rows.answered) {
       const near = Array.from({ length: 2 * NEAR + 1 }, (_, step) => line - NEAR + step);
       const now = [line, ...near].find((other) => this.recordOn(other)?.id === id) ?? line;
       if (now !== line)
@@ -93,11 +101,27 @@ export class Cursor {
 
   /** @param {string} [typed] Replaces the cell's text. */
   edit(typed) {
-    const [field, record] = [this.field, this.recordOn(this.at.value.line)];
-    if (!field || !record || !this.table.canEdit.value || !isWritable(field)) return;
-    const { value } = cellOf(record, field, this.table.edits.overlay.value.get(record.id));
+    const { field, table } = this;
+    const { line } = this.at.value;
+    if (!field || !table.canEdit.value || !isWritable(field)) return;
+    const known = this.recordOn(line);
+    const indexes = table.lines.value.indexes(line, line);
+    // What replaces a cell need not wait to see it.
+    const replaces = typed !== undefined && !["link", "multi_select"].includes(shownAs(field));
+    if (!known && !(replaces && indexes.length)) return;
+    const record = known ?? blankRecord(0);
+    const { value } = cellOf(record, field, table.edits.overlay.value.get(record.id));
+    const awaited = known ? undefined : table.rows.collect(indexes);
     this.move(this.at.value);
-    this.editing.value = { cell: editOf(record, field, value), field, typed };
+    this.editing.value = { cell: editOf(record, field, value), field, typed, record: awaited };
+  }
+
+  /** @param {Editing} editing @param {JsonValue} value */
+  save({ cell, field, record }, value) {
+    const { edits } = this.table;
+    if (!record) return void edits.save([{ ...cell, value }]);
+    const save = async () => void edits.save((await record).map((it) => editOf(it, field, value)));
+    edits.inTurn(save).catch(showFailure);
   }
 
   /** @param {Spot} spot */

@@ -35,7 +35,7 @@ export function Editor({ cursor, editing, view, gutter, focusGrid }) {
   function close() {
     const typed = draft.current;
     draft.current = null;
-    if (typed) edits.save([{ ...cell, ...typed }]);
+    if (typed) cursor.save(editing, typed.value);
     if (cursor.editing.value === editing) cursor.editing.value = null;
   }
   /** @type {Control["finish"]} */
@@ -46,7 +46,7 @@ export function Editor({ cursor, editing, view, gutter, focusGrid }) {
     cursor.move({ line, column: spot.column + columns });
   }
   useLayoutEffect(() => {
-    const hold = () => draft.current && edits.hold({ ...cell, ...draft.current });
+    const hold = () => cell.id && draft.current && edits.hold({ ...cell, ...draft.current });
     addEventListener("pagehide", hold);
     return () => {
       removeEventListener("pagehide", hold);

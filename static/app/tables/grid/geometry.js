@@ -1,6 +1,7 @@
 /** Where lines and columns are. The sizes are given to the stylesheet too. */
 
 /** @import {Column, Field} from "../state.js" */
+/** @import {Row} from "../types.js" */
 
 export const LINE = 34;
 export const MIN_WIDTH = 64;
@@ -12,16 +13,29 @@ const SPARE_WIDTH = 240;
 
 /** @type {Record<string, number | undefined>} */
 const WIDTHS = { text: 180, url: 200, link: 190, multi_select: 200, datetime: 180, ai: 200 };
-const NARROW = 124;
+const [NARROW, WIDE, LETTER] = [124, 320, 7];
+
+/** The room that a text takes, in which a Chinese character is two letters. @param {string} text */
+const widthOf = (text) => text.replace(/[\u2e80-\uffff]/g, "..").length * LETTER;
+
+/** The room that three in four of a text field's cells fit in.
+ * @param {Field} field @param {Row[]} records */
+export function usualWidth({ name, type }, records) {
+  const texts = type === "text" ? records.map(({ fields }) => fields[name]) : [];
+  const widths = texts.flatMap((text) => (typeof text === "string" ? widthOf(text) : []));
+  return widths.sort((a, b) => a - b)[Math.floor(widths.length * 0.75)] ?? 0;
+}
 
 /** A heading gets the room for its name, within reason.
- * @param {Field[]} fields @param {Record<string, number>} widths @returns {Column[]} */
-export function placeColumns(fields, widths) {
+ * @param {Field[]} fields @param {Record<string, number>} widths @param {Row[]} sample
+ * @returns {Column[]} */
+export function placeColumns(fields, widths, sample = []) {
   let right = 0;
   return fields.map((field) => {
+    const usual = usualWidth(field, sample);
     const natural = Math.max(
-      WIDTHS[field.type] ?? NARROW,
-      Math.min(field.name.length * 7 + 72, 260),
+      usual ? clamp(usual + 32, NARROW, WIDE) : (WIDTHS[field.type] ?? NARROW),
+      Math.min(widthOf(field.name) + 64, 260),
     );
     const width = Math.max(widths[field.id] ?? natural, MIN_WIDTH);
     right += width;

@@ -106,7 +106,8 @@ export function Grid({ table }) {
             ${slotsOf(view).map(draw)}
           </div>
         </div>
-        <${Foot} table=${table} ...${place(lines.count)} />
+        ${table.rows.total.value !== null &&
+        html`<${Foot} table=${table} ...${place(lines.count)} />`}
       </div>
       ${editing &&
       html`<${Editor} key=${editing} cursor=${cursor} editing=${editing} view=${view}

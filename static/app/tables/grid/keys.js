@@ -48,7 +48,7 @@ function command(cursor, event) {
   const { line } = cursor.at.value;
   const last = { line: table.lines.value.filled - 1, column: cursor.columns.value.length - 1 };
   const erase = () => (ctrlKey || metaKey ? deleteRecords(cursor) : clear(cursor));
-  if (key === "Delete" || key === "Backspace") return erase;
+  if (key === "Delete" || key === "Backspace") return event.repeat ? () => {} : erase;
   if (key === "ContextMenu" || (key === "F10" && shiftKey))
     return () => (cursor.hasMenu.value = true);
   if ((ctrlKey || metaKey) && !event.getModifierState("AltGraph")) {

@@ -45,7 +45,8 @@ export function Sheet({ sheet, options: { types = {}, keep_rows = [] }, set, isA
         onValue=${(/** @type {string} */ type) => set({ types: { ...types, [name]: type } })} />`;
   });
   const length = Math.max(0, ...columns.map(({ samples }) => samples.length));
-  const notes = [...sheet.notes, ...sheet.columns.flatMap(({ note }) => note || [])];
+  const remarks = sheet.columns.flatMap(({ name, note }) => (note ? `${name}: ${note}` : []));
+  const notes = [...sheet.notes, ...remarks];
 
   return html`<section class="stack">
     ${!isAlone && html`<h3>${sheet.name} <small>${records(sheet.row_count)}</small></h3>`}

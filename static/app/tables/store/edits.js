@@ -1,4 +1,4 @@
-import { computed, signal } from "@preact/signals";
+import { batch, computed, signal } from "@preact/signals";
 import { ApiError, request } from "../../api.js";
 import { gettext } from "../../i18n.js";
 import { boot } from "../../store/session.js";
@@ -47,7 +47,8 @@ export class Edits {
   /** The versions of the records that this page made, while nobody else has edited them.
    * @type {Map<number, number>} */
   #untouched = new Map();
-  /** @type {CellEdit[][]} */
+  /** The cells to write back, or what restores deleted records.
+   * @type {(CellEdit[] | (() => Promise<unknown>))[]} */
   #history = [];
   #queue = Promise.resolve();
   /** @type {Promise<unknown>} */
@@ -108,9 +109,31 @@ export class Edits {
   undo() {
     return this.inTurn(async () => {
       await this.#queue;
-      this.#history = this.#history.filter((cells) => cells.length);
-      this.save(this.#history.pop() ?? [], true);
+      this.#history = this.#history.filter((last) => !Array.isArray(last) || last.length);
+      const last = this.#history.pop() ?? [];
+      if (Array.isArray(last)) this.save(last, true);
+      else await last();
     });
+  }
+
+  /** @param {Row[]} records @returns {Promise<() => Promise<void>>} What restores them. */
+  async delete(records) {
+    await this.#queue;
+    // Edits that were still being saved have raised their versions.
+    const shown = new Map([...this.#table.rows.pages.value.values()].flat().map((r) => [r.id, r]));
+    const operations = records
+      .map((record) => shown.get(record.id) ?? record)
+      .map(({ id, version }) => ({ op: "delete", id, version }));
+    /** @type {{trash_id: string}} */
+    const { trash_id } = await this.#table.send("POST", "/batch", { operations });
+    const restore = async () => {
+      this.#history = this.#history.filter((other) => other !== restore);
+      this.#table.notice.value = null;
+      await this.#table.restore(trash_id);
+    };
+    this.#history.push(restore);
+    await this.#table.rows.reload();
+    return restore;
   }
 
   /** @param {() => Promise<void>} job */
@@ -176,21 +199,20 @@ export class Edits {
   async #write(cells) {
     const byRecord = grouped(cells, ({ id }) => id);
     const operations = [...byRecord.values()].map((own) => this.#operation(own));
-    const { rows, url } = this.#table;
+    const { rows, url, isInOrder } = this.#table;
     /** @type {Promise<{records: Row[]}>} */
     const answer = request("POST", `${url}/batch`, { operations });
-    const written = answer.then(({ records }) => rows.put(records));
+    const remaining = operations.filter(({ op }) => op !== "delete");
+    const written = answer.then(({ records }) => this.#show(records, remaining));
     const inserts = cells.some(({ id }) => id < 0);
     if (inserts) rows.holdUntil(written);
     const [{ records }] = await Promise.all([answer, written]);
-    if (inserts) await rows.reload();
-    const remaining = operations.filter(({ op }) => op !== "delete");
+    if (inserts && !isInOrder.value) await rows.reload();
     // A record that was deleted in the same instant is missing, so places no longer match.
     if (records.length < remaining.length) return [];
     return remaining.flatMap(({ id, version }, place) => {
       const record = records[place];
       const unmakes = id < 0;
-      if (unmakes) this.#inserted.set(id, record.id);
       if (unmakes || this.#untouched.get(id) === version)
         this.#untouched.set(record.id, record.version);
       else this.#untouched.delete(id);
@@ -199,6 +221,21 @@ export class Edits {
         this.#own.set(`${record.id}/${field}`, before);
         return { id: record.id, version: record.version, field, before, value, unmakes };
       });
+    });
+  }
+
+  /** A new record takes its line's place in one step. Otherwise keys would go to another line.
+   * @param {Row[]} records @param {{id: number}[]} asked */
+  #show(records, asked) {
+    const { rows, isInOrder } = this.#table;
+    const isMatched = records.length === asked.length;
+    const added = records.filter((_, place) => isMatched && asked[place].id < 0);
+    asked.filter(({ id }) => isMatched && id < 0).forEach(({ id }, place) => {
+      this.#inserted.set(id, added[place].id);
+    });
+    batch(() => {
+      rows.put(records, isInOrder.value ? added : []);
+      if (added.length) this.changes.value = [...this.changes.value];
     });
   }
 

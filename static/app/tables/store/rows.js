@@ -52,14 +52,24 @@ export class Rows {
     return this.#fetch();
   }
 
-  /** Shows what a write answered. @param {Row[]} records */
-  put(records) {
+  /** Shows what a write answered.
+   * @param {Row[]} records @param {Row[]} added Those that come after all the others. */
+  put(records, added = []) {
     const written = new Map(records.map((record) => [record.id, record]));
     const newer = (/** @type {Row} */ row) => {
       const record = written.get(row.id);
       return record && record.version >= row.version ? record : row;
     };
-    this.pages.value = new Map([...this.pages.value].map(([at, rows]) => [at, rows.map(newer)]));
+    const pages = new Map([...this.pages.value].map(([at, rows]) => [at, rows.map(newer)]));
+    const total = this.total.value ?? 0;
+    added.forEach((record, place) => {
+      if ((total + place) % PAGE === 0) pages.set(pageOf(total + place), []);
+      pages.get(pageOf(total + place))?.push(record);
+    });
+    batch(() => {
+      this.pages.value = pages;
+      if (added.length) this.total.value = total + added.length;
+    });
     this.#era++;
     this.reload();
   }

@@ -123,7 +123,8 @@ export class Table {
     const poll = setInterval(() => isBusy() && this.refresh(), PROGRESS_POLL_MS);
     const stops = [
       () => clearInterval(poll),
-      socket.watch(this.id, this.refresh),
+      // A fill changes the table several times a second, and the poll is enough to show it.
+      socket.watch(this.id, () => this.fills.value.some(isGoing) || this.refresh()),
       effect(() => {
         const query = this.query.value;
         if (this.info.value) untracked(() => this.rows.reload(query));
@@ -166,6 +167,12 @@ export class Table {
     const answer = await request(method, this.url + path, body);
     await this.refresh();
     return /** @type {Answer} */ (answer);
+  }
+
+  /** @param {string} id Of a field or records in the trash. */
+  async restore(id) {
+    await request("POST", `/api/trash/${id}/restore`);
+    await this.refresh();
   }
 
   refresh = coalesce(() =>

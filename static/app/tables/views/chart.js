@@ -24,7 +24,7 @@ const isAmount = (field) => isNumeric(field) && shownAs(field) !== "duration";
  * @param {Field[]} fields @returns {Chart} */
 function firstChart(fields) {
   const likely = ["single_select", "date", "datetime", "text"];
-  const [x] = [...likely.flatMap((each) => fields.filter(({ type }) => type === each)), ...fields];
+  const [x] = [...likely.flatMap((each) => fields.filter((f) => shownAs(f) === each)), ...fields];
   return { type: "bar", x: x.id, y: null, function: "count", bucket: "month" };
 }
 
