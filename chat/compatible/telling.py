@@ -153,7 +153,8 @@ class Teller:
         if self.calls and final.outcome == "success":
             self.reason = "tool_calls"
         else:
-            self.reason = "stop" if final.outcome == "success" or text != whole else "length"
+            is_whole = final.outcome in ("success", "incomplete", "unverified")
+            self.reason = "stop" if is_whole or text != whole else "length"
         if rest:
             yield {"content": rest}
         for index, call in enumerate(self.calls):
