@@ -51,7 +51,10 @@ def is_going(run_id: str) -> bool:
 async def in_thread(
     work: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs
 ) -> Result:
-    """Keeps work on tables off the event loop, and off the thread that all runs commit on."""
+    """Keeps work on tables off the event loop, and off the thread that all runs commit on.
+
+    It is done again after an outage, and must be safe to do twice.
+    """
     language = translation.get_language()
 
     def call() -> Result:
@@ -61,7 +64,7 @@ async def in_thread(
         finally:
             connection.close()
 
-    return await asyncio.wrap_future(threads.submit(call))
+    return await store.outlast(lambda: asyncio.wrap_future(threads.submit(call)))
 
 
 async def once(scope: Scope, shape: type[Stored], work: Callable[[], Stored]) -> Stored:

@@ -20,12 +20,12 @@ from pydantic import JsonValue
 from chat.durable import Scope
 from chat.errors import Refusal
 from chat.protocol import Error, Progress, Shape
+from chat.runs import store
 
 Given = TypeVar("Given", bound=Shape)
 Result = TypeVar("Result", bound=Shape)
 
 LINGER_SECONDS = 60
-OUTAGE_PAUSES = (1, 2, 4, 8, 16)
 AT_ONCE = max(2, (os.cpu_count() or 1) // 2)
 
 
@@ -167,13 +167,13 @@ async def heavy(scope: Scope | None, work: Callable[[Given], Result], argument: 
 
     attempt = partial(loop.run_in_executor, run_threads, errand.do, tell)
     try:
-        for pause in OUTAGE_PAUSES:
+        for pause in store.RETRY_PAUSES:
             try:
                 return cast(Result, await attempt())
             except Refusal as refusal:
                 if refusal.code != "storage_unavailable":
                     raise
-            await asyncio.sleep(pause)
+            await store.back_after(pause)
         return cast(Result, await attempt())
     finally:
         errand.stop()

@@ -51,9 +51,8 @@ async def search(
         cause = explain("provider_stalled" if isinstance(error, TimeoutError) else error.code)
         shortfalls.append(_("Documents were searched by their words alone. %s") % cause)
     # Not on the store's thread, which every chat waits for.
-    found = await database_sync_to_async(look, thread_sensitive=False)(
-        documents, query, meaning, count
-    )
+    looking = database_sync_to_async(look, thread_sensitive=False)
+    found = await store.outlast(lambda: looking(documents, query, meaning, count))
     return Found(found.passages, [*shortfalls, *found.shortfalls])
 
 

@@ -7,7 +7,7 @@ that took turns at SQLite's write lock would mostly sleep.
 import asyncio
 import logging
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from typing import Generic, ParamSpec, TypeVar, cast
@@ -22,6 +22,7 @@ Result = TypeVar("Result")
 # The database is away, full or read-only. None is the fault of what was being written.
 OUTAGE = (OperationalError, InterfaceError, InternalError)
 MOST_IN_ONE_COMMIT = 16
+RETRY_PAUSES = (0.5, 1, 2, 4)
 
 
 class Job(Generic[Result]):
@@ -99,3 +100,26 @@ async def insist(
         except OUTAGE as error:
             log.warning("The database is unavailable; trying again: %s", error)
             await asyncio.sleep(pause := min(pause * 2, 2))
+
+
+async def outlast(attempt: Callable[[], Awaitable[Result]]) -> Result:
+    """As `insist`, for work on other threads. An error that stays while the database answers
+    is the work's own, and is raised."""
+    for pause in RETRY_PAUSES:
+        try:
+            return await attempt()
+        except OUTAGE as error:
+            log.warning("A query failed; trying again: %s", error)
+        await back_after(pause)
+    return await attempt()
+
+
+async def back_after(seconds: float) -> None:
+    """Waits that long, and then until the database answers."""
+    await asyncio.sleep(seconds)
+    await insist(ping)
+
+
+def ping() -> None:
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT 1")
