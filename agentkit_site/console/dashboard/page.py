@@ -29,7 +29,7 @@ class Bar(NamedTuple):
     """`size` is a percentage of the largest. `unknown`: the true size is greater."""
 
     text: str
-    size: float
+    size: str
     unknown: bool
 
 
@@ -45,7 +45,7 @@ class Measure:
         return [
             Bar(
                 self.text(row),
-                round(100 * self.value(row) / top, 1),
+                f"{100 * self.value(row) / top:.1f}",
                 self.key == "cost" and row.unpriced_tokens > 0,
             )
             for row in rows
@@ -77,14 +77,15 @@ def ranked(rows: Mapping[object, Figures]) -> dict[object, Figures]:
     return dict(sorted(rows.items(), key=lambda row: (-row[1].tokens, -row[1].runs)))
 
 
-def chart(measure: Measure, days: Mapping[object, Figures]) -> dict[str, object]:
+def chart(measure: Measure, days: Mapping[object, Figures], total: Figures) -> dict[str, object]:
     rows = list(days.values())
+    bars = measure.bars(rows)
     return {
         "measure": measure,
-        "total": measure.text(sum(rows, Figures())),
+        "total": measure.text(total),
         "peak": measure.text(peak) if measure.value(peak := max(rows, key=measure.value)) else "",
-        "bars": list(zip(days, measure.bars(rows), strict=True)),
-        "has_unknown": any(bar.unknown for bar in measure.bars(rows)),
+        "bars": [(str(place), day, *bars[place]) for place, day in enumerate(days)],
+        "has_unknown": any(bar.unknown for bar in bars),
     }
 
 
@@ -101,6 +102,7 @@ def contents(request: HttpRequest) -> dict[str, object]:
     wanted &= Q(model=model) if model else Q()
     found, by_user, by_model = grouped(wanted)
     by_day: dict[object, Figures] = {date_format(d, "MONTH_DAY_FORMAT"): found[d] for d in days}
+    total = sum(by_day.values(), Figures())
     return {
         "title": _("Dashboard"),
         "periods": PERIODS,
@@ -111,7 +113,7 @@ def contents(request: HttpRequest) -> dict[str, object]:
             for key, name in states.UNFINISHED.items()
         ],
         "measures": measures(),
-        "charts": [chart(measure, by_day) for measure in measures()],
+        "charts": [chart(measure, by_day, total) for measure in measures()],
         "by_day": table(by_day)[::-1],
         "by_user": table(ranked(by_user)),
         "by_model": table(ranked(by_model)),
