@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from typing import NamedTuple, cast
 
+from django.db import transaction
 from pydantic import JsonValue
 from pydantic_core import from_json, to_json
 
@@ -172,7 +173,10 @@ def delete(store: str, some: Selection) -> int:
 def survey(store: str) -> None:
     """Until PostgreSQL has seen a new table's ids, it plans as if any range of them were tiny."""
     if not sql.on_sqlite():
-        sql.execute(f"ANALYZE {store} (id)")
+        with transaction.atomic():
+            # A tenth of the usual sample shows how they are spread.
+            sql.execute("SET LOCAL default_statistics_target = 10")
+            sql.execute(f"ANALYZE {store} (id)")
 
 
 def drop(name: str) -> None:
@@ -216,5 +220,5 @@ def pack(value: Value) -> tuple[Stored, Stored, Stored, Stored]:
 
 
 def write_values(field: Field, data: sql.Data) -> None:
-    if filled := {name: c for name, c in data.items() if any(v is not None for v in c)}:
+    if filled := {name: c for name, c in data.items() if c.count(None) < len(c)}:
         sql.insert(field.store, filled)
