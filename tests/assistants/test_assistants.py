@@ -94,7 +94,11 @@ def test_its_collections_are_lent_and_must_be_its_owners(api, other, model, save
     shared = save(api, collections=[collection], tools=[], shared=True)
 
     def is_told():
-        other.ask("How long are holidays?", **by_id(shared))
+        run = other.ask("How long are holidays?", **by_id(shared))
+        # The passage is quoted, and its file stays the owner's.
+        assert not any(
+            s["url"] for each in run.data("tool_result") for s in each.get("sources", ())
+        )
         return "31 days" in sent(model.requests()[-1], "user")[0]
 
     until(is_told)

@@ -109,9 +109,9 @@ async def test_runs_of_users_without_memories_share_one_lookup_and_have_no_step(
     assert (len(lookups), journal.steps) == (1, {})
 
 
-def test_an_answer_without_a_log_may_hold_anything(admin_user):
+def test_an_imported_conversation_may_hold_anything(admin_user):
     conversation = Conversation.objects.create(owner=admin_user)
-    run = Run(owner=admin_user, conversation=conversation)
+    run = Run.objects.create(owner=admin_user, conversation=conversation)
     assert not logged(run).readings
-    conversation.messages.create(role="assistant", content="Imported")
+    Conversation.objects.update(imported_at=run.created_at)
     assert logged(run).risky
