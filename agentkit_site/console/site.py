@@ -4,6 +4,7 @@ from typing import TypeVar, cast
 from django.contrib import admin
 from django.db.models import Model
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, URLResolver, path
 from django.utils.translation import gettext_lazy as _
@@ -44,6 +45,12 @@ class Console(admin.AdminSite):
 
         context = self.each_context(request) | contents(request)
         return TemplateResponse(request, "admin/console/dashboard.html", context)
+
+    def app_index(  # type: ignore[override]
+        self, request: HttpRequest, app_label: str, extra_context: object = None
+    ) -> HttpResponse:
+        """Django's breadcrumbs lead here, but the menu is not arranged by app."""
+        return redirect("admin:index")
 
     def tools(self, request: HttpRequest) -> HttpResponse:
         from agentkit_site.console.tools import page

@@ -90,7 +90,8 @@ class SignInProviderAdmin(WithGroups[SignInProvider]):
             try:
                 oidc.check(provider)
             except oidc.Failed as error:
-                self.message_user(request, f"{provider}: {error}", messages.ERROR)
+                fault = gettext("Nobody can sign in with %s yet. Check its issuer.") % provider
+                self.message_user(request, f"{fault} {error}", messages.ERROR)
             else:
                 found = gettext("%s answers. Only signing in can test the client id and secret.")
                 self.message_user(request, found % provider, messages.SUCCESS)

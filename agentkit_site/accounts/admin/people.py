@@ -4,7 +4,11 @@ from django import forms
 from django.contrib import admin, messages
 from django.contrib.admin.widgets import FilteredSelectMultiple, RelatedFieldWidgetWrapper
 from django.contrib.auth import admin as auth
-from django.contrib.auth.forms import UserChangeForm
+from django.contrib.auth.forms import (
+    AdminPasswordChangeForm,
+    SetUnusablePasswordMixin,
+    UserChangeForm,
+)
 from django.contrib.auth.models import Group
 from django.db.models import Count, QuerySet
 from django.http import HttpRequest, HttpResponse
@@ -18,6 +22,11 @@ from agentkit_site.accounts.admin.base import Link, MadeElsewhere, WithGroups, n
 from agentkit_site.accounts.models import ApiToken, User
 
 admin.site.unregister(Group)
+
+
+class PasswordForm(AdminPasswordChangeForm):
+    # Django adds to this text on import, which keeps it in English.
+    usable_password_help_text = SetUnusablePasswordMixin.usable_password_help_text
 
 
 class UserForm(UserChangeForm[User]):
@@ -35,6 +44,7 @@ class UserAdmin(WithGroups[User], auth.UserAdmin[User]):
     """There is one kind of admin, so Django's permissions are left out."""
 
     form = UserForm
+    change_password_form = PasswordForm
     list_display = ["username", "email", "in_groups", "is_admin", "is_active", "last_login"]
     list_filter = ["is_active", "groups"]
     filter_horizontal = ()

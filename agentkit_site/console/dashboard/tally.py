@@ -46,8 +46,8 @@ def count(day: date) -> list[Activity]:
     latencies: Counter[tuple[int, str]] = Counter()
     for user, model, seconds in calls:
         latencies[user, model] += histogram.of(seconds or 0)
-    for key, times in latencies.items():
-        sums[key]["latencies"] = histogram.pack(times)
+    for key, counted in latencies.items():
+        sums[key]["latencies"] = histogram.pack(counted)
     return [Activity(day=day, user_id=user, model=name, **sums[user, name]) for user, name in sums]
 
 

@@ -4,7 +4,7 @@ from django.utils.module_loading import import_string
 
 
 class Command(check.Command):
-    def handle(self, *app_labels: str, **options: object) -> None:
+    def handle(self, *app_labels: list[str], **options: object) -> None:
         """Django looks for middleware by name, and skips a check whose middleware it misses.
         Ours are subclasses, so each is listed with what it inherits from."""
         settings.MIDDLEWARE = [

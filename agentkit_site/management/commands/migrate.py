@@ -1,3 +1,5 @@
+from contextlib import nullcontext
+
 from django.core.management import CommandParser
 from django.core.management.commands import migrate
 
@@ -12,8 +14,8 @@ class Command(migrate.Command):
         parser.add_argument("--no-backup", action="store_true", help="you have made your own")
 
     def handle(self, *args: object, **options: object) -> None:
-        if options["plan"] or options["check_unapplied"]:
-            return super().handle(*args, **options)
+        only_looks = options["plan"] or options["check_unapplied"]
         backwards, backs_up = bool(options["migration_name"]), not options["no_backup"]
-        with upgrading.prepared(backwards=backwards, backs_up=backs_up):
-            return super().handle(*args, **options)
+        prepared = upgrading.prepared(backwards=backwards, backs_up=backs_up)
+        with nullcontext() if only_looks else prepared:
+            super().handle(*args, **options)

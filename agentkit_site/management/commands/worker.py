@@ -1,5 +1,6 @@
 import asyncio
 import functools
+import os
 import signal
 import sys
 import threading
@@ -47,6 +48,7 @@ class Command(BaseCommand):
         # Not only afterwards: with Redis away, Celery is slow to stop.
         worker_shutting_down.connect(lambda **details: hand_over(), weak=False)
         signal.signal(signal.SIGTERM, lambda *details: sys.exit())  # until Celery sets its own
+        os.environ["CELERY_SKIP_CHECKS"] = "1"  # Django's checks would load every view
         worker = app.Worker(
             pool="threads",
             concurrency=4,
