@@ -51,6 +51,7 @@ def contents(user_id: int) -> list[Trashed]:
 
 
 def describe(user_id: int, item: Item) -> Trashed:
+    count: int | None
     match item:
         case Table():
             kind, name, count, at = "table", item.name, item.record_count, item.deleted_at

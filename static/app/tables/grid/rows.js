@@ -134,12 +134,10 @@ export const GroupLine = pure(
     const lead = html`<span role="img"
       aria-label=${isFolded ? gettext("Folded group") : gettext("Group")}>
       <${Icon} of=${isFolded ? ChevronRight : ChevronDown} />
-    </span>`;
+    </span>
+    <span class="heading">${keys}<small>${formatNumber(group.count)}</small></span>`;
     return drawLine(props, "group", lead, (field) => ({
-      children:
-        field === columns[0].field
-          ? [html`<span class="heading">${keys}<small>${formatNumber(group.count)}</small></span>`]
-          : [drawTotal(group, field)],
+      children: field === columns[0].field ? [] : [drawTotal(group, field)],
     }));
   },
 );

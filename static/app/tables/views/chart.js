@@ -79,6 +79,7 @@ function Figure({ table, chart, x, y }) {
     label: displayText(x, key) || gettext("(empty)"),
     text: rounded ? displayText(rounded, value) : formatNumber(count),
     value: Number(y ? value : count),
+    isEmpty: key === null,
     hue: x.options.choices?.length ? hueOf(x, String(key)) : undefined,
   }));
   const measure = y ? `${TOTALS[chart.function]}: ${y.name}` : gettext("Number of records");

@@ -4,7 +4,7 @@ import { formatNumber } from "../../format.js";
 import { html } from "../../html.js";
 import { hueAt } from "../values.js";
 
-/** @typedef {{label: string, text: string, value: number, hue?: number}} Point */
+/** @typedef {{label: string, text: string, value: number, hue?: number, isEmpty?: boolean}} Point */
 
 const MOST_LABELS = 12;
 const MOST_DOTS = 60;
@@ -78,7 +78,7 @@ export function Pie({ points, title }) {
       ...point,
       share,
       start: before - share,
-      style: { "--hue": point.hue ?? hueAt(place) },
+      style: { "--hue": point.hue ?? hueAt(place), "--chroma": point.isEmpty ? "0" : "0.11" },
     };
   });
   return html`<div class="pie">
