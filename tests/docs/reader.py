@@ -76,7 +76,7 @@ class Reader:
         (self.home / ".agentkit").symlink_to(server.data)
         self.env = server.env | {
             **{"HOME": str(self.home), "PATH": str(self.programs), "EDITOR": "cat"},
-            **{"BROWSER": "cat", "NO_PROXY": "127.0.0.1", "no_proxy": "127.0.0.1"},
+            **{"BROWSER": "true", "NO_PROXY": "127.0.0.1", "no_proxy": "127.0.0.1"},
             **{"DOCS_NOTES": str(self.notes), "DOCS_PORT": str(server.port)},
             **{"AGENTKIT_URL": server.url, "TOKEN": token, "AGENTKIT_TOKEN": token},
         }
@@ -163,7 +163,7 @@ class Reader:
             commands.check(words)
             return 0
         launcher, arguments = copy.copy(self.server), words[1:]
-        launcher.env = launcher.own_env = caller.environ()
+        launcher.env = launcher.own_env = caller.environ() | {"PATH": os.environ["PATH"]}
         launcher.folder = caller.cwd()
         if arguments[0] in READY and "--check" not in arguments:
             return self.start(launcher, *arguments)

@@ -21,7 +21,7 @@ from tests.docs.pages import PAGES, blocks
 from tests.docs.reader import same_shape
 from tests.extensions.support import STAND_IN
 from tests.support import teams
-from tests.support.processes import ROOT, Server, call, script, until
+from tests.support.processes import ROOT, Server, call, require, script, until
 from tests.support.services import Redis
 from tests.tables.support import Grid, field
 
@@ -76,11 +76,13 @@ def test_operations(open_page, new_server, model, postgres, tmp_path_factory):
 
 
 def test_client(page):
+    require("bwrap")
     page.run()
     assert (page.folder / "hello.txt").read_text() == "Hello\n"
 
 
 def test_tasks(page):
+    require("bwrap")
     written = page.take("yaml").encode()
     assert with_file(MODES["assisted"], written, "assisted") != MODES["assisted"]
     page.run()
