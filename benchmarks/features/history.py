@@ -48,7 +48,10 @@ class History:
     @transaction.atomic
     def save(self):
         for model, rows in self.rows.items():
-            sql.create(*rows) if rows[0].pk else model.objects.bulk_create(rows)
+            if rows[0].pk:
+                sql.create(*rows)
+            else:
+                model.objects.bulk_create(rows)
         self.rows.clear()
 
     def moment(self, fraction):
@@ -69,9 +72,15 @@ class History:
         run = self.add(
             Run,
             at,
-            **{"owner_id": conversation.owner_id, "conversation": conversation, "mode": "react"},
-            **{"model": model, "content": question, "answer": answer, "finished_at": ended},
-            **{"status": "succeeded", "outcome": "success"},
+            owner_id=conversation.owner_id,
+            conversation=conversation,
+            mode="react",
+            model=model,
+            content=question,
+            answer=answer,
+            status="succeeded",
+            outcome="success",
+            finished_at=ended,
         )
         for role, content, when in (("user", question, at), ("assistant", answer, ended)):
             place = {"conversation": conversation, "parent": conversation.head, "run": run}
@@ -127,6 +136,13 @@ def session(user):
     return client.session.session_key
 
 
+def console_lists():
+    """The address of each, and whether it can be searched."""
+    for model, page in admin.site._registry.items():
+        name = f"admin:{model._meta.app_label}_{model._meta.model_name}_changelist"
+        yield reverse(name), bool(page.search_fields)
+
+
 def fill(scale):
     """Prints what the journeys need to know."""
     history = History()
@@ -154,10 +170,4 @@ def fill(scale):
         sql.execute("ANALYZE", [])
     known = {"token": ApiToken.issue(ada), "password": PASSWORD, "long_chat": long_chat.pk}
     known |= {"session": session(ada), "admin_session": session(boss), "colleague": users[0].pk}
-    known["lists"] = {
-        reverse(f"admin:{model._meta.app_label}_{model._meta.model_name}_changelist"): bool(
-            page.search_fields
-        )
-        for model, page in admin.site._registry.items()
-    }
-    print(json.dumps(known))
+    print(json.dumps(known | {"lists": dict(console_lists())}))

@@ -25,7 +25,7 @@ class Sample(NamedTuple):
 
 
 class Action(NamedTuple):
-    """`bulk`: it is meant to take long, as an import, a password check or a new process does."""
+    """`bulk`: it reads or writes a whole file or column, checks a password, or starts Python."""
 
     feature: str
     name: str
