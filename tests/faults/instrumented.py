@@ -1,4 +1,4 @@
-"""The `agentkit` command, with tools that count their calls and traps in its database writes."""
+"""The `agentkit` command, with tools that count their calls and traps in its database queries."""
 
 import asyncio
 import json
@@ -56,24 +56,26 @@ def freeze():
     signal.raise_signal(signal.SIGSTOP)
 
 
-def lose_acknowledgement():
-    raise OperationalError("the connection broke after the commit")
+def break_connection():
+    raise OperationalError("the connection broke")
 
 
 TRAPS = {
     "freeze in the transaction": freeze,
     "freeze after the commit": lambda: transaction.on_commit(freeze),
-    "lose the acknowledgement": lambda: transaction.on_commit(lose_acknowledgement),
+    "lose the acknowledgement": lambda: transaction.on_commit(break_connection),
+    "break a read": break_connection,
 }
 
 
 def spring_trap(execute, sql, parameters, many, context):
-    """The trap goes off once, in the first process to insert a row that holds its text."""
+    """The trap goes off once, in the first process to insert or look for its text."""
     result = execute(sql, parameters, many, context)
     file = settings.DATA_DIR / "trap"
     try:
         action, text = json.loads(file.read_text())
-        if sql.startswith("INSERT") and text in str(parameters):
+        verb = "SELECT" if action == "break a read" else "INSERT"
+        if sql.startswith(verb) and text in str(parameters):
             file.unlink()
             TRAPS[action]()
     except FileNotFoundError:

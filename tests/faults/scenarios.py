@@ -331,14 +331,11 @@ class Plain(Scenario):
 
 
 class Import(Plain):
-    """Makes a table, or adds to one."""
-
     mode = "import"
 
     def prepare(self):
         self.expected = [f"Item {number}" for number in range(3000)]
-        appends = self.dice.random() < 0.5
-        self.options = {"table_id": Grid.create(self.api, "Name").id} if appends else {}
+        self.options = {}
         return []
 
     def start(self):
@@ -347,6 +344,13 @@ class Import(Plain):
     def effects(self, run):
         grids = [Grid(self.api, table["id"]) for table in self.api.everything("/api/tables")]
         return [name for grid in grids for name in grid.column("Name")]
+
+
+class Append(Import):
+    def prepare(self):
+        rules = super().prepare()
+        self.options["table_id"] = Grid.create(self.api, "Name").id
+        return rules
 
 
 class Recalculate(Plain):
@@ -430,4 +434,4 @@ SCENARIOS = {
         *(Chat, React, Assistant, Expert, Board, Team, Plan, Rewoo, Task, Pipeline, Ops, Fill),
         *(Title, Formula, Import, Recalculate, Convert, Index, ImportChats),
     )
-} | {"/v1": Completion}
+} | {"append": Append, "/v1": Completion}

@@ -83,11 +83,11 @@ class Storm:
 
     def __init__(self, site, users, seed, kinds=tuple(SCENARIOS)):
         self.site, self.users, self.kinds, self.dice = site, users, kinds, random.Random(seed)
+        # How long each job takes on this machine, so that a fault can meet it at any point.
         self.seconds = {kind: SCENARIOS[kind].seconds for kind in kinds}
 
     def waves(self):
         """Without end. No fault comes again before all have come."""
-        # How long each job takes on this machine, so that a fault can meet it at any point.
         self.seconds = {each.kind: each.seconds for each in self.wave(no_fault).customers}
         faults = EVERYWHERE + SCALED * self.site.scaled
         while True:
@@ -113,6 +113,7 @@ class Storm:
             for each, lead in zip(wave.customers, leads, strict=True)
         ]
         await asyncio.sleep(moment)
+        self.seconds |= {each.kind: each.seconds for each in wave.customers if each.ended}
         wave.began = time.time()
         await asyncio.to_thread(fault, self.site, self.dice)
         wave.repaired = time.time()

@@ -5,7 +5,8 @@ import pytest
 
 from tests.faults.deployment import STARTED_MARK
 from tests.faults.runs import sending, spoken, words
-from tests.support.processes import script, until
+from tests.support.processes import call, script, until
+from tests.tables.agents import cities
 
 
 @pytest.fixture(scope="module")
@@ -80,6 +81,14 @@ def test_a_commit_whose_acknowledgement_is_lost_counts_once(site, written):
     assert run.answer() == "Done."
     assert (site.ledger[name], len(site.calls(name))) == (1, 2)
     assert len(run.data("tool_call")) == len(run.data("tool_result")) == 1
+
+
+def test_a_read_of_a_table_that_breaks_off_is_made_again(site):
+    table = cities(site.api).id
+    site.set_trap("break a read", table)
+    run = site.ask(script(steps=[[call("describe_table", table=table)]], say="Done."))
+    assert run.answer() == "Done." and site.trap_sprang
+    assert [each["ok"] for each in run.data("tool_result")] == [True]
 
 
 def test_a_request_repeated_after_a_lost_acknowledgement_starts_no_second_run(site):

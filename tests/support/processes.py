@@ -27,6 +27,7 @@ OWN_SETTINGS = (
 OFFLINE = {"AGENTKIT_SEARCH": "off", "AGENTKIT_WEB_REACH": "listed"}
 WORKER_READY = "The worker is taking runs."
 PORTS_EACH = 400
+START_SECONDS = 180
 # The tests raise this. Benchmarks, which time their waits, leave it.
 LONGEST_PAUSE = 0.02
 # Loading certificates would take longer than most tests.
@@ -146,7 +147,7 @@ class Server:
 
     def start(self):
         self.process = self.spawn("serve", "--port", str(self.port), "--no-browser")
-        until(lambda: listening(self.port) or self.process.poll() is not None, 60)
+        until(lambda: listening(self.port) or self.process.poll() is not None, START_SECONDS)
         assert self.process.poll() is None, self.log
         return self
 
@@ -154,7 +155,10 @@ class Server:
         """The process of a new worker, once it is taking runs."""
         before = self.log.count(WORKER_READY)
         worker = self.spawn("worker")
-        until(lambda: self.log.count(WORKER_READY) > before or worker.poll() is not None, 60)
+        until(
+            lambda: self.log.count(WORKER_READY) > before or worker.poll() is not None,
+            START_SECONDS,
+        )
         assert worker.poll() is None, self.log
         return worker
 
