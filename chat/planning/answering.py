@@ -14,7 +14,7 @@ from chat.llm.messages import Message
 from chat.planning.brief import share
 from chat.planning.prompts import planning_prompt
 from chat.planning.work import Ended, Work
-from chat.protocol import Error, FinalAnswer
+from chat.protocol import Error, FinalAnswer, Outcome
 from chat.protocol.team import Phase
 
 ANSWER_TOKENS = 700
@@ -98,6 +98,14 @@ def shortfalls(work: Work) -> list[str]:
             if file.saved_as not in ("", file.path)
         ]
     return lines
+
+
+def outcome_of(work: Work, answered: Outcome, sound: bool = True) -> Outcome:
+    """A good answer about work that has gaps is no success."""
+    errors = [each.step.error.code for each in work.results() if each.step.error]
+    if "budget" in errors:
+        return "budget"
+    return "incomplete" if answered == "success" and (errors or not sound) else answered
 
 
 def missing(phase: Phase, error: Error) -> str:

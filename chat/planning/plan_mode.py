@@ -14,7 +14,7 @@ from chat.engine.react import execute
 from chat.llm.messages import Message
 from chat.llm.usage import BudgetSpent
 from chat.models import Run
-from chat.planning.answering import ANSWER_TOKENS, combine, shortfalls, with_notes
+from chat.planning.answering import ANSWER_TOKENS, combine, outcome_of, shortfalls, with_notes
 from chat.planning.attempts import RESULT_TOKENS, attempt
 from chat.planning.brief import Brief
 from chat.planning.confirmation import confirm
@@ -62,7 +62,7 @@ async def plan_and_execute(job: Job) -> Ending:
         notes.append(_("The work did not pass verification. %(why)s") % {"why": verdict.feedback})
     elif verdict.verdict == "unverified":
         notes.append(_("The work was not verified. %(why)s") % {"why": verdict.feedback})
-    outcome = "budget" if "budget" in errors else answer.outcome
+    outcome = outcome_of(work, answer.outcome, sound=verdict.verdict != "failed")
     result: JsonValue = {"verification": verdict.model_dump(), "degraded": work.degraded}
     return Ending(outcome, with_notes(answer.text, notes), result)
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from chat.branches import path_to
 from chat.durable.scope import Heard
+from chat.engine.quoting import put, shorten
 from chat.llm.messages import Message
 from chat.models import Run, Step
 from chat.runs import store
@@ -29,14 +30,21 @@ async def background(job: Job, held: list[str]) -> list[Message]:
     handed = await store.insist(handed_out, held) if held else []
     if job.run.attachments:
         handed.append(handout(job.run, (job.scope / RECEIVED).recall(Heard) or Heard(notes=[])))
-    return [*earlier, *(message for message in handed if message.content.strip())]
+    return prefaced(earlier, shorten(put(*handed), job.agent.model.prompt_room // 3))
+
+
+def prefaced(earlier: list[Message], text: str) -> list[Message]:
+    """A prompt can have one preface, which may already hold the pictures."""
+    if earlier and earlier[-1].preface:
+        return [*earlier[:-1], replace(earlier[-1], content=put(earlier[-1].content, text))]
+    return [*earlier, Message("user", text, preface=True)] if text else earlier
 
 
 def message_before(run_id: str) -> str:
     return Run.objects.values_list("follows", flat=True).get(pk=run_id)
 
 
-def handed_out(run_ids: list[str]) -> list[Message]:
+def handed_out(run_ids: list[str]) -> list[str]:
     steps = Step.objects.filter(run_id__in=run_ids, path=RECEIVED).select_related("run")
     return [
         handout(step.run, Heard.model_validate_json(step.result))
@@ -44,9 +52,9 @@ def handed_out(run_ids: list[str]) -> list[Message]:
     ]
 
 
-def handout(run: Run, received: Heard) -> Message:
+def handout(run: Run, received: Heard) -> str:
     """As a chat has them: a short document's text, and a workbook's tables."""
-    return with_notes(asked("", run.attachments), received)
+    return with_notes(asked("", run.attachments), received).content.strip()
 
 
 async def has_files(run: Run, options: Options) -> bool:

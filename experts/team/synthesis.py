@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from chat.engine.quoting import put
 from chat.llm.messages import Message
 from chat.modes import react
-from chat.planning.answering import ANSWER_TOKENS, combine, shortfalls, with_notes
+from chat.planning.answering import ANSWER_TOKENS, combine, outcome_of, shortfalls, with_notes
 from chat.planning.work import Work
 from chat.protocol.team import Fallback, TeamSynthesis
 from experts.team.conflicts import rulings, verdicts
@@ -19,15 +19,14 @@ from experts.team.members import LEAD, Team
 async def synthesise(team: Team, work: Work) -> TeamSynthesis:
     results = work.results()
     errors = {each.step.phase: each.step.error.code for each in results if each.step.error}
-    capped = "budget" in errors.values()
-    if len(errors) == len(results) and not capped:
+    if len(errors) == len(results) and "budget" not in errors.values():
         return await alone(team, work)
     lead = partial(team.member, LEAD, ANSWER_TOKENS)
     answer = await combine(work, lead, verdicts(team.job, work.phases))
     open_points = [unsettled(each) for each in rulings(team.job, work.phases) if not each.verdict]
     return TeamSynthesis(
         text=with_notes(answer.text, shortfalls(work) + open_points),
-        outcome="budget" if capped else answer.outcome,
+        outcome=outcome_of(work, answer.outcome),
         missing=[*errors],
         unverified=[
             each.step.phase
@@ -52,7 +51,7 @@ async def alone(team: Team, work: Work) -> TeamSynthesis:
     ending = await react(replace(job, agent=agent, messages=[*job.messages[:-1], question]))
     return TeamSynthesis(
         text=with_notes(ending.answer, [message, *shortfalls(work)]),
-        outcome=ending.outcome,
+        outcome=outcome_of(work, ending.outcome),
         missing=[*work.phases],
         fallback=True,
     )

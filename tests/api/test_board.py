@@ -364,7 +364,7 @@ def test_experts_read_attachments_change_nothing_and_cite_only_what_they_opened(
     }
 
     # They are given the text as a chat is, and keep it and their tools in another round.
-    assert requests(model, LEGAL, OPENING, "Open in May.")
+    assert "Open in May." in prompts(model, LEGAL, OPENING)[0]
     run.then("@board", options={"continues": run.id})
     assert "tools" in requests(model, LEGAL, "<view>", "Open in May.")[0]
 

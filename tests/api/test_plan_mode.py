@@ -74,6 +74,7 @@ def test_the_answer_says_so_if_repairs_run_out_or_the_verifier_is_down(api, mode
     run = convene(api, CHAIN, {"reworks": 1}, mode="plan")
     assert len(run.data("review_result")) == 2
     assert "did not pass verification. Still wrong." in run.state()["answer"]
+    assert run.state()["outcome"] == "incomplete"
 
     model.rules({"match": CHECKING, **DOWN})
     run = convene(api, CHAIN, mode="plan")

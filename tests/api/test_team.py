@@ -126,6 +126,7 @@ def test_a_phase_that_never_passes_is_rolled_back_and_fails_its_dependants(api, 
     assert run.files() == ["b.txt"] and not prompts(model, task_of("c"))
     state = run.state()
     assert (state["status"], state["result"]["missing"]) == ("succeeded", ["a", "c"])
+    assert state["outcome"] == "incomplete"
     assert "Missing: “Task a”" in state["answer"] and "Missing: “Task c”" in state["answer"]
     assert "Result a" not in prompts(model, ANSWERING)[0]
 
@@ -148,7 +149,7 @@ def test_if_every_phase_fails_one_agent_answers_and_says_so(api, model):
     assert errors(run) == {"a": "provider_billing", "b": "empty_result", "c": "dependency_failed"}
     state = run.state()
     assert state["answer"].startswith("By myself.") and "a single agent" in state["answer"]
-    assert state["result"]["fallback"]
+    assert state["result"]["fallback"] and state["outcome"] == "incomplete"
     assert [each["code"] for each in run.data("fallback")] == ["single_agent"]
 
 

@@ -43,7 +43,7 @@ def test_a_meeting_shows_speeches_votes_and_its_conclusion_and_comes_back(portal
     speeches = first.locator(".speech")
     expect(page.locator(".speech h4")).to_have_text(seated * 2)
     assert speeches.nth(0).bounding_box()["y"] == speeches.nth(1).bounding_box()["y"]
-    expect(speeches.first.get_by_role("list", name="Sources")).to_have_text("calculate 6*7")
+    expect(speeches.first.get_by_role("list", name="Sources")).to_have_text("6*7")
     expect(first.locator(".position")).to_contain_text(["C Never", MARKUP, "C Never"])
     expect(speeches.last).to_contain_text("Absent")
     expect(first.locator(".tally strong")).to_have_text(["0 votes", "1 vote", "2 votes"])
