@@ -17,7 +17,7 @@ from pathlib import Path
 from agentkit_client import swapping
 from agentkit_client.errors import AgentKitError
 from agentkit_client.git import apart
-from agentkit_client.swapping import AFTER, BEFORE, BEGUN, discard, is_file, put, swap
+from agentkit_client.swapping import AFTER, BEFORE, BEGUN, discard, is_file, swap
 
 APPLY = ("apply", "--whitespace=nowarn", "--no-ignore-whitespace")
 
@@ -63,7 +63,8 @@ def prepare(patch: bytes, folder: Path, names: Sequence[str], copies: Path) -> N
     before.mkdir()
     for name in names:
         if is_file(folder / name):
-            put(folder / name, before / name)
+            (before / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy2(folder / name, before / name, follow_symlinks=False)
     shutil.copytree(before, after, symlinks=True)
     with apart(after) as git:
         git.run(*APPLY, given=patch)
