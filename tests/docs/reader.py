@@ -16,7 +16,9 @@ from tests.docs import commands
 from tests.docs.pages import blocks
 from tests.support.processes import ROOT, WORKER_READY, require, until
 
-PROGRAMS = "bash cat cp curl cut env git grep head jq ls mkdir mkfifo mv sed sleep tail tar touch"
+PROGRAMS = (
+    "bash cat cp curl cut env git grep head jq ls mkdir mkfifo mv rm sed sleep tail tar touch"
+)
 # `hand-over` waits while the test carries its command out, and ends as that did.
 SCRIPTS = {
     "hand-over": 'mkfifo "$DOCS_NOTES/$$.call"; read -r code <"$DOCS_NOTES/$$.call"; exit "$code"',
