@@ -10,11 +10,12 @@ from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
 from bitable import live, runs
-from bitable.models import Field, Share, Table
+from bitable.models import Change, Field, Share, Table
 from bitable.recalc.catching_up import catch_up, is_neglected
 from bitable.schema import Schema, load_engine
 from bitable.shapes.tables import Role
 from chat.errors import Refusal
+from chat.models import Run
 
 RANKS = get_args(Role)
 
@@ -122,13 +123,17 @@ def open_table(user_id: int, table_id: str, need: Role = "viewer") -> Sheet:
     return sheet
 
 
-def find_table(user_id: int, key: str, need: Role = "viewer") -> Sheet:
-    """By id, or else by name."""
+def find_table(user_id: int, key: str, need: Role = "viewer", run_id: str = "") -> Sheet:
+    """By id, or else by name. Of namesakes, one that the run's conversation made is meant."""
     names = dict(readable_tables(user_id).values_list("pk", "name"))
     same = [pk for pk, name in names.items() if name.casefold() == key.strip().casefold()]
     found = [key] if key in names else same
     if not found:
         raise Refusal("not_found", _("There is no table “%s”.") % key[:200])
+    if len(found) > 1:
+        chat = Run.objects.filter(conversation__runs=run_id).values("pk")
+        made = Change.objects.filter(table__in=found, record=0, action=Change.Action.CREATE)
+        found = list(made.filter(run__in=chat).values_list("table_id", flat=True)) or found
     if len(found) > 1:
         message = _("Several tables have that name. Give the id of one: %s.")
         raise Refusal("invalid_request", message % ", ".join(found))

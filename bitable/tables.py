@@ -12,7 +12,7 @@ from bitable.access import Sheet, editing
 from bitable.fields import changing
 from bitable.fields.definitions import linked_table, redefined
 from bitable.history.provenance import Action, Author
-from bitable.models import Table
+from bitable.models import Origin, Table
 from bitable.schema import Schema, load_engine
 from bitable.shapes.fields import NewField
 from bitable.shapes.tables import NewShare, ShareInfo, TableInfo
@@ -20,7 +20,13 @@ from bitable.storage import ddl
 from chat.errors import Refusal
 
 
-def describe(sheet: Sheet) -> TableInfo:
+def file_names(tables: Sequence[Table]) -> dict[str, str]:
+    found = Origin.objects.filter(table__in=tables).values_list("table_id", "details__file_name")
+    return {key: str(name) for key, name in found if name}  # SQLite gives "2024" as a number
+
+
+def describe(sheet: Sheet, files: dict[str, str] | None = None) -> TableInfo:
+    """`files` spares a list a query for each table."""
     table = sheet.table
     return TableInfo(
         id=table.pk,
@@ -28,6 +34,7 @@ def describe(sheet: Sheet) -> TableInfo:
         role=sheet.role,
         record_count=table.record_count,
         revision=table.revision,
+        file_name=(file_names([table]) if files is None else files).get(table.pk),
         fields=[changing.describe_field(sheet, field) for field in sheet.all_fields],
     )
 

@@ -6,10 +6,9 @@ from bitable import tables, views
 from bitable.access import open_table, readable_tables, sheets_of
 from bitable.api.base import OnTable
 from bitable.history import undo
-from bitable.models import Origin
 from bitable.shapes.keys import Name
 from bitable.shapes.records import Undone
-from bitable.shapes.tables import ListedTable, NewShare, NewTable, ShareInfo, TableInfo
+from bitable.shapes.tables import NewShare, NewTable, ShareInfo, TableInfo
 from bitable.shapes.views import NewView, ViewChange, ViewInfo
 from chat.api.base import Endpoint, Paging, answer
 from chat.api.conversations import PAGING
@@ -22,25 +21,15 @@ class TableChange(Shape):
 
 
 class Tables(Endpoint):
-    @extend_schema(operation_id="tables_list", responses=Page[ListedTable], parameters=PAGING)
+    @extend_schema(operation_id="tables_list", responses=Page[TableInfo], parameters=PAGING)
     def get(self, request: Request) -> HttpResponse:
         """One's own and those shared with one, the newest first."""
         paging, found = self.query(Paging), readable_tables(self.owner.pk).order_by("-id")
         listed = list(
             (found.filter(pk__lt=paging.cursor) if paging.cursor else found)[: paging.limit + 1]
         )
-        origins = Origin.objects.filter(table__in=listed)
-        files = {
-            key: str(name)  # SQLite gives a name such as 2024 as a number
-            for key, name in origins.values_list("table_id", "details__file_name")
-            if name
-        }
-        described = {
-            sheet.table.pk: ListedTable(
-                **dict(tables.describe(sheet)), file_name=files.get(sheet.table.pk)
-            )
-            for sheet in sheets_of(self.owner.pk, listed)
-        }
+        files, sheets = tables.file_names(listed), sheets_of(self.owner.pk, listed)
+        described = {sheet.table.pk: tables.describe(sheet, files) for sheet in sheets}
         return self.page(described, paging.limit)
 
     @extend_schema(request=NewTable, responses={201: TableInfo})

@@ -17,17 +17,14 @@ class NewTable(Shape):
 
 
 class TableInfo(Shape):
+    """`file_name` is that of the file from which it was imported."""
+
     id: str
     name: str
     role: Role
     record_count: int
     revision: int
     fields: list[FieldInfo]
-
-
-class ListedTable(TableInfo):
-    """`file_name` is that of the file from which it was imported."""
-
     file_name: str | None = None
 
 

@@ -69,7 +69,7 @@ def writer(function: Callable[..., Written]) -> Callable[..., Awaitable[str]]:
 
 def find(use: Use, key: str, need: Role = "viewer") -> Sheet:
     try:
-        return find_table(use.principal.user_id, key, need)
+        return find_table(use.principal.user_id, key, need, use.principal.run_id)
     except Refusal as refusal:
         if refusal.code != "not_found":
             raise

@@ -168,6 +168,9 @@ def test_two_tables_of_one_name_are_not_guessed_between(api):
     ids = {sales(api).id, sales(api).id}
     (result,) = results(using(api, INSERT))
     assert result.startswith("Error: Several") and all(each in result for each in ids)
+    file = api.upload("Sales.csv", b"Item,Qty\nPen,2\n")
+    total = call("aggregate_table", table="Sales", function="sum", field="Qty")
+    assert lines(results(using(api, total, attachments=[file["id"]]))[0])[0]["sum of Qty"] == 2
 
 
 def test_an_agent_starts_a_fill_once_that_is_approved(api, model):

@@ -95,7 +95,7 @@ export function TableList() {
   <//>`;
 }
 
-/** @param {Info & {file_name?: string}} table */
+/** @param {Info} table */
 const card = ({ id, name, role, record_count, fields, file_name }) => html`<li key=${id}>
   <${Link} href="/tables/${id}">
     <${Icon} of=${Table2} /><strong>${name}</strong>

@@ -59,6 +59,7 @@ export interface ConversionPreview {
   examples: Failure[];
 }
 
+/** `file_name` is that of the file from which it was imported. */
 export interface TableInfo {
   id: string;
   name: string;
@@ -66,6 +67,7 @@ export interface TableInfo {
   record_count: number;
   revision: number;
   fields: FieldInfo[];
+  file_name: string | null;
 }
 
 export interface ShareInfo {
