@@ -55,7 +55,7 @@ def redo(run, name, **body):
     response = run.post("redo", phase=name, **body)
     assert response.status_code == 202, response.text
     again = Run(run.caller, **response.json())
-    assert again.settled()["outcome"] == "success"
+    assert again.settled()["status"] == "succeeded"
     return again
 
 
