@@ -133,7 +133,7 @@ class Reader:
         """Variables and functions are kept for the next block, as a terminal would keep them."""
         kept, output, errors = (self.notes / name for name in ("kept", "output", "errors"))
         output.write_text("")
-        script = f'source "{PRELUDE}"; set -a\n{code}\n[ $? = 0 ]; env -0 >"{kept}"'
+        script = f'source "{PRELUDE}"; set -a\n{code}\n[ $? = 0 ]; wait; env -0 >"{kept}"'
         with output.open("a") as stdout, errors.open("a") as stderr:
             shell = subprocess.Popen(
                 [self.programs / "bash", "-c", script],

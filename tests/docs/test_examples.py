@@ -139,7 +139,7 @@ def test_extending(open_page, new_server, model):
         rows = [(10, 4)] * INLINE_RECORDS + [(0, 1)]
         grid = Grid.create(api, field("Price", "number"), field("Cost", "number"), rows=rows)
         grid.add("Margin", "formula", page.take("formula").strip())
-        until(lambda: not any(record["pending"] for record in grid.records()))
+        until(lambda: grid.send("GET", "/records", {"sort": "Margin", "limit": 1}).is_success)
         assert grid.column("Margin") == [0.6] * INLINE_RECORDS + ["#NUM!"]
 
 
