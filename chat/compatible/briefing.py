@@ -6,12 +6,12 @@ from pydantic_core import to_json
 
 from chat.compatible.models import Exchange
 from chat.compatible.prompts import compatible_prompt
+from chat.compatible.resuming import called, resumed
 from chat.compatible.transcript import Transcript, Turn
 from chat.engine.agent import Agent, HandIn, Relay
 from chat.engine.context import with_images
 from chat.engine.quoting import put, tagged
-from chat.engine.react import exchange
-from chat.llm.messages import Call, Message, Reply
+from chat.llm.messages import Message
 from chat.runs import images, store
 from chat.runs.exposure import OF_FILES, exposure_of
 from chat.runs.modes import Job
@@ -33,6 +33,7 @@ async def brief(job: Job) -> Job:
     if job.run.mode in SOLO_MODES:
         agent = with_their_tools(transcript, held_to(transcript, agent))
         agent = replace(agent, role=put(agent.role, instructions))
+        agent = await resumed(job.run, job.scope, agent, transcript.work)
         instructions = ""
     messages = list[Message]()
     for turn in earlier:
@@ -51,20 +52,14 @@ async def shown(turn: Turn, text: str) -> Message:
     return with_images(Message(turn.role, text), list(filter(None, ready.values())), unseen)
 
 
-def called(turn: Turn) -> list[Message]:
-    calls = [Call(id=call.id, **call.function.model_dump()) for call, _ in turn.calls]
-    return exchange(Reply(text=turn.text, calls=calls), [result for _, result in turn.calls])
-
-
 def with_their_tools(transcript: Transcript, agent: Agent) -> Agent:
     """The client's tool wins a name. A forced call is for the client, so the agent's own go."""
     theirs = {each.name: to_json(each, exclude_none=True) for each in transcript.tools}
     own = agent.tools if transcript.tool_choice == "auto" else ()
-    work = tuple(message for turn in transcript.work for message in called(turn))
     return replace(
         agent,
         tools=tuple(tool for tool in own if tool.name not in theirs),
-        relay=Relay(tuple(HandIn(*each) for each in theirs.items()), work),
+        relay=Relay(tuple(HandIn(*each) for each in theirs.items())),
         tool_choice=transcript.tool_choice,
     )
 

@@ -89,6 +89,7 @@ class Reply:
             if not (started := await store.call(in_language(admit), self.call, self.run_id)):
                 raise Refusal("busy")
             self.run_id, next_sign = started.run_id, time.monotonic() + HELD_SECONDS
+            self.teller.run_id = self.run_id
             # A run that is joined late may hold attempts that have been replaced.
             self.teller.live = self.streams and bool(started.events)
             async with aclosing(hub.follow(self.run_id, 0, started.events)) as batches:

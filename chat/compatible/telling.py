@@ -1,6 +1,5 @@
 """A run's events as text that can only grow, which is all that OpenAI's stream can carry."""
 
-import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -9,9 +8,11 @@ from pydantic import JsonValue
 from pydantic_core import from_json, to_json
 
 from chat.compatible.briefing import SOLO_MODES
+from chat.compatible.resuming import OWN_CALL, call_id
 from chat.compatible.schemas import ClientCall, FinishReason, FunctionCall
 from chat.compatible.stopping import Stopper, before_stop
 from chat.errors import Refusal
+from chat.llm.messages import Call
 from chat.protocol import (
     FinalAnswer,
     Payload,
@@ -25,16 +26,16 @@ from chat.protocol import (
     ToolResult,
 )
 from chat.protocol.board import BoardSpeech
+from chat.web.api import name_of, numbers_in
 
 Delta = dict[str, JsonValue]
-OWN_CALL = re.compile(r"model-\d+/tool-\d+")
 GAP = "\n\n"
 
 
-def for_client(call: ToolCall) -> ClientCall:
+def for_client(call: ToolCall, key: str) -> ClientCall:
     given = call.arguments
     arguments = given if isinstance(given, str) else to_json(given).decode()
-    return ClientCall(id=call.call_id, function=FunctionCall(name=call.name, arguments=arguments))
+    return ClientCall(id=key, function=FunctionCall(name=call.name, arguments=arguments))
 
 
 def as_json(answer: str) -> str:
@@ -45,12 +46,6 @@ def as_json(answer: str) -> str:
     except ValueError:
         raise Refusal("not_json") from None
     return text
-
-
-def name_of(source: Source) -> str:
-    if source.page:
-        return _("%(name)s, page %(page)s") % {"name": source.title, "page": source.page}
-    return f"<{source.url}>"
 
 
 @dataclass
@@ -85,6 +80,7 @@ class Turn:
 class Teller:
     """Raises a `Refusal` where the run gives no answer, or contradicts what has been sent."""
 
+    run_id: str = ""
     live: bool = True
     wants_json: bool = False
     stops: Sequence[str] = ()
@@ -108,9 +104,8 @@ class Teller:
                 yield from self.write(path, event)
             case Thinking(text=text) if is_own:
                 yield {"reasoning_content": text}
-            case ToolCall(name=name) if name in self.theirs and OWN_CALL.fullmatch(path):
-                if self.parallel or not self.calls:
-                    self.calls.append(for_client(event))
+            case ToolCall(name=name) if name in self.theirs and (own := OWN_CALL.fullmatch(path)):
+                self.calls.append(for_client(event, call_id(self.run_id, int(own[1]))))
             case ToolCall(name=name):
                 yield {"reasoning_content": f"{GAP}`{name}`{GAP}"}
             case BoardSpeech(name=name, text=text, absent=False):
@@ -140,7 +135,9 @@ class Teller:
         if final.outcome == "budget" and final.text == self.limit:
             raise Refusal("budget", self.limit)
         # The run's own record of its answer ends in the calls.
-        whole = final.text.partition("<tool_use>")[0] if self.calls else final.text
+        written = (Call(id=each.id, **each.function.model_dump()).plain() for each in self.calls)
+        whole = final.text.removesuffix("".join(written))
+        self.calls = self.calls if self.parallel else self.calls[:1]
         text = before_stop(whole, self.stops)
         if self.wants_json and final.outcome == "success" and not self.calls:
             text = as_json(text)
@@ -162,9 +159,6 @@ class Teller:
 
     def references(self, answer: str) -> str:
         """Without the portal, a number in brackets would lead nowhere."""
-        cited = [
-            f"- [{n}] {name_of(each)}"
-            for n, each in sorted(self.sources.items())
-            if f"[{n}]" in answer
-        ]
+        numbers = sorted(self.sources.keys() & numbers_in(answer))
+        cited = [f"- [{number}] {name_of(self.sources[number])}" for number in numbers]
         return f"{GAP}{_('Sources')}:\n" + "\n".join(cited) if cited and not self.wants_json else ""

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from django.http import HttpResponse
+from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema
 from markdown_it import MarkdownIt
 from rest_framework.request import Request
@@ -24,6 +25,25 @@ class RunSource(Source):
     cited: bool
 
 
+def name_of(source: Source) -> str:
+    if source.page:
+        return _("%(name)s, page %(page)s") % {"name": source.title, "page": source.page}
+    return f"<{source.url}>"
+
+
+def numbers_in(text: str) -> set[int]:
+    return set(map(int, re.findall(r"\d+", " ".join(MARK.findall(text)))))
+
+
+def merged(known: Source, later: Source) -> Source:
+    """A page that was opened outranks its excerpt, and what was quoted of a document adds up."""
+    if later.excerpt or (later.page and later.quote in known.quote):
+        return known
+    if known.quote in later.quote:
+        return later
+    return later.model_copy(update={"quote": f"{known.quote}\n\n{later.quote}"})
+
+
 def cited_in(answer: str, sources: Iterable[Source]) -> list[Source]:
     """By number, or by a link. A number in code, or as a link's text, cites nothing."""
     numbers, links, in_link = set[int](), set[object](), False
@@ -33,7 +53,7 @@ def cited_in(answer: str, sources: Iterable[Source]) -> list[Source]:
                 in_link = token.type == "link_open"
                 links.add(token.attrGet("href"))
             elif token.type == "text" and not in_link:
-                numbers.update(map(int, re.findall(r"\d+", " ".join(MARK.findall(token.content)))))
+                numbers |= numbers_in(token.content)
     return [source for source in sources if source.number in numbers or source.url in links]
 
 
@@ -45,8 +65,8 @@ def sources_of(run: Run) -> list[RunSource]:
     found: dict[int, Source] = {}
     for data in results.order_by("run_id", "seq").values_list("data", flat=True).iterator():
         for source in ToolResult.model_validate_json(data).sources:
-            if source.number and not (source.excerpt and source.number in found):
-                found[source.number] = source
+            if source.number:
+                found[source.number] = merged(found.get(source.number, source), source)
     cited = {source.number for source in cited_in(run.answer, found.values())}
     return [RunSource(**dict(found[number]), cited=number in cited) for number in sorted(found)]
 

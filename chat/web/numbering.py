@@ -28,5 +28,16 @@ def numbers_for(run_id: str, urls: Sequence[str]) -> list[int]:
     return [(numbers | new)[digest] for digest in digests]
 
 
+def carry_over(earlier_id: str, run_id: str) -> None:
+    """For a run without a conversation that goes on from another."""
+    Citation.objects.bulk_create(
+        (
+            Citation(thread=run_id, number=each.number, run_id=run_id, digest=each.digest)
+            for each in Citation.objects.filter(thread=earlier_id)
+        ),
+        ignore_conflicts=True,
+    )
+
+
 def advice(number: int | None) -> str:
     return f"In your answer, put a source's number after each fact from it, like [{number}]."

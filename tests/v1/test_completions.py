@@ -157,11 +157,40 @@ def test_the_clients_tools_are_called_and_their_results_come_back(client, model,
         {"role": "tool", "tool_call_id": calls[0].id, "content": "Found"},
     ]
     assert said(ask(client, history, stream, **asked)) == (words(20), "stop")
-    assert sent(model.requests()[-1], "tool") == ["Found", "[No result.]"]
+    assert sent(model.requests()[-1], "tool")[len(own) :] == ["Found", "[No result.]"]
     forced = ask(client, [*history, history[0]], stream, tool_choice="required", **asked)
     assert forced.choices[0].message.tool_calls[0].function.name == "read_file"
     request = model.requests()[-1]
     assert (len(request["tools"]), sent(request, "tool")[0]) == (1, "Found")
+
+
+@BOTH_WAYS
+def test_the_agents_own_work_is_kept_between_the_clients_calls(client, model, stream):
+    asked = {"tools": [{"type": "function", "function": {"name": "clock"}}]}
+    steps = [[WRITE], [call("clock"), SUM], [call("read_file", path="a.txt")], [call("clock")]]
+    quirks = ["echo-signature", "echo-reasoning"]
+    history = [{"role": "user", "content": script(steps=steps, think="Hm.", quirks=quirks)}]
+    for hour in ("One", "Two"):
+        (made,) = ask(client, history, stream, **asked).choices[0].message.tool_calls
+        history.append({"role": "assistant", "tool_calls": [made.model_dump()]})
+        history.append({"role": "tool", "tool_call_id": made.id, "content": hour})
+    assert said(ask(client, history, stream, **asked)) == (words(20), "stop")
+    _written, one, passed_over, *rest = sent(model.requests()[-1], "tool")
+    assert (one, "not run" in passed_over, rest) == ("One", True, ["a", "Two"])
+    assert model.stat("requests") == 5
+
+
+def test_a_clients_call_leads_to_no_other_users_work(client, other, model):
+    asked = {"tools": [{"type": "function", "function": {"name": "clock"}}]}
+    first = ask(client, script(steps=[[SUM], [call("clock")]]), **asked)
+    (made,) = first.choices[0].message.tool_calls
+    history = [
+        {"role": "user", "content": "When?"},
+        {"role": "assistant", "tool_calls": [made.model_dump()]},
+        {"role": "tool", "tool_call_id": made.id, "content": "Noon"},
+    ]
+    assert other.post(URL, json=body(history, **asked)).status_code == 200
+    assert sent(model.requests()[-1], "tool") == ["Noon"]
 
 
 def test_a_call_that_needs_approval_is_denied(client, model):

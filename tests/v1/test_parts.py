@@ -11,9 +11,10 @@ from chat.compatible.models import Exchange
 from chat.compatible.schemas import CompletionRequest
 from chat.compatible.telling import Teller
 from chat.errors import Refusal
+from chat.llm.messages import Call
 from chat.models import Run, Upload
 from chat.models.conversations import workspace_folder
-from chat.protocol import Error, FinalAnswer, RunFinished, Source, Token, ToolResult
+from chat.protocol import Error, FinalAnswer, RunFinished, Source, Token, ToolCall, ToolResult
 from chat.runs.log import Row
 from chat.runs.starting import Started
 
@@ -58,10 +59,29 @@ def test_turns_are_set_apart_and_cited_sources_follow():
         ("model-1", Token(text="I will look.", attempt=1)),
         ("model-1/call-1", ToolResult(call_id="a", ok=True, content="", sources=sources)),
         ("model-1/call-1/model-1", Token(text="Inner", attempt=1)),
-        ("model-2", Token(text="Yes [2].", attempt=1)),
-        ("", FinalAnswer(text="Yes [2].")),
+        ("model-2", Token(text="Yes [2, 3].", attempt=1)),
+        ("", FinalAnswer(text="Yes [2, 3].")),
     )
-    assert text == "I will look.\n\nYes [2].\n\nSources:\n- [2] <https://2.test>"
+    assert text == "I will look.\n\nYes [2, 3].\n\nSources:\n- [2] <https://2.test>"
+
+
+@pytest.mark.parametrize("live", [False, True])
+def test_words_that_look_like_a_call_stay_words(live):
+    words, call = (
+        "Write `<tool_use>` first.",
+        Call(id="a", name="f", arguments='{"a": "<tool_use>"}'),
+    )
+    called = ToolCall(call_id=call.id, name=call.name, arguments=call.parsed)
+    text = streamed(
+        ("model-1", Token(text=words, attempt=1)),
+        ("model-1/tool-1", called),
+        ("model-1/tool-2", called),
+        ("", FinalAnswer(text=words + call.plain() * 2)),
+        live=live,
+        theirs={"f"},
+        parallel=False,
+    )
+    assert text == words
 
 
 @pytest.mark.parametrize(("stream", "sign"), [(True, b": keep-alive\n\n"), (False, b"\n")])
