@@ -35,15 +35,17 @@ def announcement(call: Call) -> ToolCall:
 async def run_calls(agent: Agent, turn: Scope, calls: Sequence[Call]) -> AsyncIterator[ToolResult]:
     """Results in the order of the calls. Neighbours that only read run together."""
     readers = {tool.name for tool in agent.tools if tool.effect == "read"}
+    # Read again after a later call has changed it, a thing would no longer be what it was.
+    only_reads = all(call.name in readers for call in calls)
     for reads, group in itertools.groupby(
         places(turn, calls), lambda each: each[1].name in readers
     ):
         for batch in [list(group)] if reads else [[each] for each in group]:
-            for result in await parallel([run_call(agent, *each) for each in batch]):
+            for result in await parallel([run_call(agent, *each, only_reads) for each in batch]):
                 yield result
 
 
-async def run_call(agent: Agent, scope: Scope, call: Call) -> ToolResult:
+async def run_call(agent: Agent, scope: Scope, call: Call, may_jot: bool = False) -> ToolResult:
     if result := scope.recall(ToolResult):
         return result
     started, reads, vouches = None, [], False
@@ -74,7 +76,7 @@ async def run_call(agent: Agent, scope: Scope, call: Call) -> ToolResult:
         reads=[*reads, *output.reads],
         vouches=vouches,
     )
-    if started and tool.effect == "read" and seconds < QUICK_SECONDS:
+    if started and may_jot and seconds < QUICK_SECONDS:
         scope.jot(result, seconds)
     else:
         await scope.record(result, [(scope.path, result)], seconds)
@@ -120,7 +122,8 @@ async def may_be_misled(
         return False
     if not (mark := scope / "wary").finished:
         logged = await agent.exposure()
-        exposure = replace(logged, readings=logged.readings | agent.shown)
+        only_memory = logged.only_memory and "private" not in agent.shown
+        exposure = replace(logged, readings=logged.readings | agent.shown, only_memory=only_memory)
         at_stake = "private" in exposure.readings if tool.vouches else exposure.risky
         if not (at_stake and await tool.wary(arguments, exposure)):
             return False

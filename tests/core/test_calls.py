@@ -38,6 +38,29 @@ def send(sent):
     return send
 
 
+async def test_a_read_is_not_repeated_after_the_write_that_followed_it(run, journal, monkeypatch):
+    text = ["old"]
+
+    @tool("read")
+    async def look() -> str:
+        return text[-1]
+
+    @tool("idempotent", confined=True)
+    async def change() -> str:
+        text.append("new")
+        if len(text) == 2:
+            raise Crash
+        return "Changed."
+
+    monkeypatch.setattr("chat.engine.calls.QUICK_SECONDS", 60)
+    steps, tools = [[call("look"), call("change")]], (look, change)
+    with monkeypatch.context() as crash, pytest.raises(Crash):
+        crash.setattr(journal, "jot", lambda *uncommitted: None)
+        await run(steps, tools=tools)
+    await run(steps, tools=tools)
+    assert [each.content for each in journal.of_type("tool_result")] == ["old", "Changed."]
+
+
 async def test_reads_run_together_and_writes_in_order(run):
     happened, together = [], asyncio.Barrier(2)
 
