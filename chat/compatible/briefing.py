@@ -26,6 +26,8 @@ async def brief(job: Job) -> Job:
     if not (text := await store.insist(stored.first)):
         return job
     transcript = Transcript.model_validate_json(text)
+    if transcript.tools or transcript.json_schema:
+        job.agent.gateway.keep_refusals_apart()
     *earlier, last = transcript.turns
     agent = wary(job, [*transcript.turns, *transcript.work])
     agent = replace(agent, sampling=tuple(transcript.sampling.items()))

@@ -4,8 +4,15 @@ import asyncio
 import logging
 import random
 import time
-from collections import Counter
-from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Sequence
+from collections import ChainMap, Counter
+from collections.abc import (
+    AsyncGenerator,
+    AsyncIterator,
+    Awaitable,
+    Callable,
+    MutableMapping,
+    Sequence,
+)
 from contextlib import aclosing, asynccontextmanager
 
 from chat import watching
@@ -52,6 +59,7 @@ class Gateway:
         self.report, self.budget, self.cleared = report, budget or Budget(), cleared
         self.attempts, self.counts = Counter(attempts), Counts()
         self.given_up: set[str] = set()
+        self.dialects: MutableMapping[Model, Dialect] = dialects
         # Whether the run's owner may chat with the model of that id.
         self.allows: Callable[[str], Awaitable[bool]] = allow_any
 
@@ -59,8 +67,18 @@ class Gateway:
         """Once a model has failed for good, its fallback takes the rest of the run."""
         return model.fallback if model.fallback and model.id in self.given_up else model
 
+    def keep_refusals_apart(self) -> None:
+        """Where a client wrote the tools or the schema, a refusal may say nothing of the model."""
+        self.dialects = ChainMap({}, dialects)
+
+    def dialect_of(self, model: Model) -> Dialect:
+        preset = model.preset
+        return self.dialects.get(model) or Dialect(
+            preset.output_limit_field, model.native_tools, model.vision and preset.vision
+        )
+
     def sees(self, model: Model) -> bool:
-        return dialect_of(self.answering(model)).vision
+        return self.dialect_of(self.answering(model)).vision
 
     async def stream(
         self, path: str, model: Model, request: Request
@@ -72,7 +90,7 @@ class Gateway:
         model, failures = self.answering(model), 0
         if not await self.allows(model.id):
             raise ModelError("not_permitted", model.id)
-        dialect = dialect_of(model)
+        dialect = self.dialect_of(model)
         while True:
             if not dialect.vision and request.has_images:
                 raise ModelError("no_vision")
@@ -89,7 +107,7 @@ class Gateway:
                     dialect = simpler
                     # Another model's tool turns are this conversation's trouble, not the model's.
                     if error.complaint != "history":
-                        dialects[model] = dialect
+                        self.dialects[model] = dialect
                 elif error.retryable and (failures := failures + 1) < model.preset.attempts:
                     yield Progress(code="retrying", detail=error.code)
                     await back_off(error, failures)
@@ -101,7 +119,7 @@ class Gateway:
                         raise
                     self.given_up.add(model.id)
                     model, failures = model.fallback, 0
-                    dialect = dialect_of(model)
+                    dialect = self.dialect_of(model)
                     yield Progress(code="fallback_model", detail=model.id)
                 else:
                     raise
@@ -177,13 +195,6 @@ class Gateway:
                 watching.model_called(model, attempt, embeds=not reservation.output)
                 self.report(attempt)
             await self.budget.settle(reservation, attempt)
-
-
-def dialect_of(model: Model) -> Dialect:
-    preset = model.preset
-    return dialects.get(model) or Dialect(
-        preset.output_limit_field, model.native_tools, model.vision and preset.vision
-    )
 
 
 def log_failure(model: Model, error: ModelError) -> None:

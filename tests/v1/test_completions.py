@@ -193,6 +193,13 @@ def test_a_clients_call_leads_to_no_other_users_work(client, other, model):
     assert sent(model.requests()[-1], "tool") == ["Noon"]
 
 
+def test_what_is_refused_of_a_clients_request_changes_no_other(client, model):
+    form = {"type": "json_schema", "json_schema": {"name": "a", "schema": {"type": "object"}}}
+    ask(client, script(say="{}", quirks=["no-json-schema"]), response_format=form)
+    ask(client, "Again", response_format=form)
+    assert model.requests()[-1]["response_format"]["type"] == "json_schema"
+
+
 def test_a_call_that_needs_approval_is_denied(client, model):
     ask(client, script(steps=[[call("delete_file", path="a")]]))
     assert "denied" in sent(model.requests()[-1], "tool")[0]
