@@ -1,5 +1,7 @@
 """The mode `pipeline`. Its steps are phases, so each works on its own copy of the files."""
 
+from dataclasses import replace
+
 from django.utils.translation import gettext as _
 from pydantic import JsonValue
 
@@ -10,7 +12,9 @@ from chat.planning.phases import run_phases
 from chat.planning.work import Work
 from chat.protocol.team import CollaborationGraph, Phase
 from chat.runs.ending import Ending
+from chat.runs.exposure import exposure_of
 from chat.runs.modes import Job
+from chat.tools.exposure import Exposure
 from experts.pipelines.definition import AgentStep, Definition
 from experts.pipelines.starting import Options
 from experts.pipelines.steps import Steps
@@ -20,18 +24,30 @@ from experts.team.members import Team
 
 
 async def run_pipeline(job: Job) -> Ending:
-    options, brief = Options.model_validate(job.run.options), Brief(job)
+    options = Options.model_validate(job.run.options)
     pipeline = options.pipeline
-    # A saved plan is named for the request that it first had, which would mislead.
-    brief.goal = pipeline.purpose(options.inputs) or pipeline.name
     inputs = {f"inputs.{name}": value for name, value in options.inputs.items()}
     graph = CollaborationGraph(phases=phases_of(pipeline, inputs))
+    job = trusting(job, [phase.task for phase in graph.phases])
+    brief = Brief(job)
+    # A saved plan is named for the request that it first had, which would mislead.
+    brief.goal = pipeline.purpose(options.inputs) or pipeline.name
     await job.scope.announce("shown", graph)
     experts = [phase.expert for phase in graph.phases if phase.expert]
     team = Team(job, brief, await Cast.of(job, only=experts)) if experts else None
     steps = Steps(Work(job, brief, graph), {step.id: step for step in pipeline.steps}, inputs, team)
     await run_phases(steps.work, steps.perform, width=pipeline.concurrency)
     return ending_of(steps, pipeline)
+
+
+def trusting(job: Job, tasks: list[str]) -> Job:
+    """The owner wrote them, so a search or an address in one needs no approval."""
+
+    async def exposure() -> Exposure:
+        logged = await exposure_of(job.run)
+        return replace(logged, trusted=[*logged.trusted, *tasks])
+
+    return replace(job, agent=replace(job.agent, exposure=exposure))
 
 
 def phases_of(pipeline: Definition, inputs: Values) -> list[Phase]:

@@ -6,6 +6,7 @@ from chat.relevance import terms_in
 from chat.web.queries import FILLING, unknown
 from tests.api.caller import Caller, sent
 from tests.api.conftest import make_users
+from tests.pipelines import support as pipelines
 from tests.support.processes import call, require, script
 
 
@@ -141,6 +142,18 @@ def test_a_form_that_waited_through_a_restart_is_not_sent(online, api, site):
 )
 def test_what_is_new_in_a_query(query, new):
     assert unknown(query, set(terms_in(f"{FILLING} The price of tea? 绿茶的价格"))) == new
+
+
+def test_a_pipelines_own_words_need_no_approval(api, site):
+    site.put("/search", {"results": []})
+    steps = [
+        pipelines.tool("tables", "list_tables"),
+        pipelines.tool("fixed", "web_search", "tables", query="oolong harvest"),
+        pipelines.tool("drawn", "web_search", "fixed", query="{{steps.tables}}"),
+    ]
+    run = pipelines.start(api, pipelines.create(api, pipelines.source(*steps)))
+    assert run.settled()["status"] == "waiting"
+    assert len(site.requests("/search")) == 1
 
 
 def test_a_source_keeps_its_number_between_the_calls_of_a_v1_client(api, site):
