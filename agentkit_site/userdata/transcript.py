@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 
 from chat.branches import path_to
 from chat.models import Conversation, Message
-from chat.web.api import MARK, sources_of
+from chat.web.api import MARK, name_of, sources_of
 
 
 class Said(TypedDict):
@@ -15,12 +15,15 @@ class Said(TypedDict):
     text: str
 
 
-def with_sources(message: Message) -> str:
+def with_sources(message: Message, names_files: bool = False) -> str:
     """An answer's numbers mean nothing without the pages that they cite."""
     if message.role == "user" or not MARK.search(message.content) or not message.run:
         return message.content
-    cited = (source for source in sources_of(message.run) if source.cited)
-    links = [f"- \\[{each.number}\\] <{each.url}>" for each in cited if each.url.startswith("http")]
+    links = [
+        f"- \\[{each.number}\\] {name_of(each)}"
+        for each in sources_of(message.run)
+        if each.cited and (names_files if each.page else each.url.startswith("http"))
+    ]
     return "\n".join([message.content, "", *links]).rstrip()
 
 
@@ -35,4 +38,4 @@ def markdown_blocks(conversation: Conversation) -> Iterator[str]:
         if names := ", ".join(file["name"] for file in message.attachments):
             yield _("Attached: %s") % names
         if message.content:
-            yield with_sources(message)
+            yield with_sources(message, names_files=True)

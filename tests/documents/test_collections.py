@@ -60,6 +60,8 @@ def test_chats_and_experts_draw_on_their_own_collections_alone(api, other, model
     assert api.get(page["url"]).content == RULES
     assert other.get(page["url"]).status_code == 404
     assert other.get(f"{run.url}/sources").status_code == 404
+    cites = run.then(script(say=f"At eight [{page['number']}]."))
+    assert api.get(f"{cites.conversation_url}/export").text.endswith("rules.txt, page 3\n")
     assert "no readable document" in api.ask(reading).data("tool_result")[0]["content"]
 
     assert api.patch("/api/experts/legal", json=chosen).json()["collections"] == [shelf.id]
