@@ -2,7 +2,9 @@
 
 import pytest
 
+from chat.protocol import Source
 from chat.relevance import terms_in
+from chat.web.api import merged
 from chat.web.queries import FILLING, unknown
 from tests.api.caller import Caller, sent
 from tests.api.conftest import make_users
@@ -167,6 +169,11 @@ def test_a_source_keeps_its_number_between_the_calls_of_a_v1_client(api, site):
         for made in message["tool_calls"] or ():
             history.append({"role": "tool", "tool_call_id": made["id"], "content": "Noon"})
     assert message["content"].endswith(f"- [1] <{site.url}/first>\n- [2] <{site.url}/second>")
+
+
+@pytest.mark.parametrize(("later", "quote"), [("A", "A B"), ("A B C", "A B C"), ("C", "A B\n\nC")])
+def test_what_is_quoted_of_a_page_adds_up(later, quote):
+    assert merged(*(Source(url="", page=1, quote=each) for each in ("A B", later))).quote == quote
 
 
 def test_instructions_are_private_and_an_excerpt_vouches_for_nothing(online, site, model):
