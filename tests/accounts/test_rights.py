@@ -62,8 +62,10 @@ def asked_of(model):
 
 
 def test_a_model_is_open_until_a_rule_keeps_it_for_a_group(restrict, callers, member, outsider):
-    assert outsider.ask("Hello").state()["model"] == "costly"
+    assert (earlier := outsider.ask("Hello")).state()["model"] == "costly"
     restrict("model:costly")
+    titling = outsider.post(f"{earlier.conversation_url}/title").json()["run_id"]
+    assert outsider.read(f"/api/runs/{titling}", wait=30)["model"] == "cheap"
     assert offered(outsider) == {"cheap", "scripted"}
     used = [each.ask("Hello").state()["model"] for each in callers[:3]]
     assert used == ["costly", "costly", "cheap"]

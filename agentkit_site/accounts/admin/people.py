@@ -24,9 +24,9 @@ from agentkit_site.accounts.models import ApiToken, User
 admin.site.unregister(Group)
 
 
-class PasswordForm(AdminPasswordChangeForm):
+class PasswordForm(AdminPasswordChangeForm):  # type: ignore[type-arg]
     # Django adds to this text on import, which keeps it in English.
-    usable_password_help_text = SetUnusablePasswordMixin.usable_password_help_text
+    usable_password_help_text = SetUnusablePasswordMixin.usable_password_help_text  # type: ignore[assignment]
 
 
 class UserForm(UserChangeForm[User]):

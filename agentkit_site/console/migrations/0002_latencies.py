@@ -1,3 +1,5 @@
+# The type checker knows only today's model.
+# mypy: disable-error-code="misc, attr-defined"
 from collections import Counter
 
 from django.apps.registry import Apps
