@@ -62,7 +62,8 @@ def asked_of(model):
 
 
 def test_a_model_is_open_until_a_rule_keeps_it_for_a_group(restrict, callers, member, outsider):
-    assert (earlier := outsider.ask("Hello")).state()["model"] == "costly"
+    earlier = outsider.ask("Hello")
+    assert earlier.state()["model"] == "costly"
     restrict("model:costly")
     titling = outsider.post(f"{earlier.conversation_url}/title").json()["run_id"]
     assert outsider.read(f"/api/runs/{titling}", wait=30)["model"] == "cheap"
