@@ -31,6 +31,11 @@ SELECT id, conversation_id, message_id, moved,
         FROM search_entry WHERE conversation_id = c.conversation_id), 0)
 FROM search_change c ORDER BY id LIMIT %s
 """
+# Deleting a conversation notes each of its messages. One that has been imported again keeps them.
+CHANGES_OF_THE_GONE = """
+DELETE FROM search_change WHERE conversation_id IN ({keys})
+AND NOT EXISTS (SELECT 1 FROM chat_conversation c WHERE c.id = search_change.conversation_id)
+"""
 
 
 class Change(NamedTuple):
@@ -105,6 +110,8 @@ def index_batch(size: int = 1) -> None:
         (entries[key].rank, key, owner_id, heading(owner_id, title), *entries[key].columns())
         for key, owner_id, title in living
     ]
+    if gone := list(set(keys) - {row[1] for row in rows}):
+        sql.execute(CHANGES_OF_THE_GONE.format(keys=sql.slots(len(gone))), gone)
     # FTS5 starts a new segment whenever an id is lower than the one before.
     columns = "id, conversation_id, owner_id, heading, said, long_said"
     sql.insert("search_entry", columns, sorted(rows))

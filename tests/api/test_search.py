@@ -4,7 +4,7 @@ from django.db import connection
 from chat import search
 from chat.models import Conversation, Message
 from chat.runs import sql, store
-from chat.search.index import INDEXED_CHARACTERS
+from chat.search.index import INDEXED_CHARACTERS, index_batch
 from tests.support.processes import script
 
 TEXT = "Quarterly BUDGETS for the Straße café, v2 snake_case 大学生的市场营销API ｗｉｄｅ 𠮷野 пока"
@@ -102,8 +102,9 @@ def test_nothing_is_left_in_the_index_of_what_is_deleted(owner):
     conversation.messages.all().delete()
     search.catch_up()
     assert execute("SELECT said FROM search_entry") == [("",)]
+    Message.objects.bulk_create(Message(conversation=conversation, content="a") for _ in range(200))
     conversation.delete()
-    search.catch_up()
+    index_batch()
     assert execute("SELECT * FROM search_entry") == execute("SELECT * FROM search_change") == []
     if connection.vendor == "sqlite":
         assert execute("SELECT rowid FROM search_terms WHERE search_terms MATCH 'w* OR z*'") == []
