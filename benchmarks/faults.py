@@ -140,7 +140,7 @@ def main():
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--modes", nargs="+", choices=MODES, default=MODES, help="of deployment")
     parser.add_argument("--jobs", nargs="+", choices=SCENARIOS, default=list(SCENARIOS))
-    parser.add_argument("--each", type=int, default=2, help="of each job in a wave")
+    parser.add_argument("--each", type=int, default=3, help="of each job in a wave")
     parser.add_argument("--repeats", type=int, default=3, help="of each timing; 0 for none")
     options = parser.parse_args()
     broken = False

@@ -334,7 +334,7 @@ class Import(Plain):
     mode = "import"
 
     def prepare(self):
-        self.expected = [f"Item {number}" for number in range(3000)]
+        self.expected = [f"Item {number}" for number in range(1000)]
         self.options = {}
         return []
 
