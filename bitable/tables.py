@@ -67,10 +67,12 @@ def rename_table(user_id: int, table_id: str, name: str) -> None:
 
 
 @transaction.atomic
-def delete_table(user_id: int, table_id: str) -> None:
+def delete_table(user_id: int, table_id: str, author: Author | None = None) -> None:
     """Moves it to the trash."""
     table = Sheet(Schema.locked(table_id), user_id, table_id, "owner").table
     Table.objects.filter(pk=table_id).update(deleted_at=timezone.now())
+    if author:
+        author.change(user_id, table, Action.TRASH).save()
     after_deletion(table)
 
 

@@ -19,6 +19,7 @@ from chat.runs import store
 class Written(Shape):
     names: dict[str, str]
     changes: int
+    trashed: list[str] = []
 
 
 async def roll_back(scope: Scope, user_id: int, run_ids: Sequence[str], path: str) -> RolledBack:
@@ -29,6 +30,9 @@ async def roll_back(scope: Scope, user_id: int, run_ids: Sequence[str], path: st
         if not await in_thread(outlasts_undo, user_id, table_id, own):
             gone = TableWritten(table_id=table_id, name=name, action="deleted")
             await scope.announce(f"deleted-{table_id}", gone)
+        elif table_id in written.trashed:
+            back = TableWritten(table_id=table_id, name=name, action="changed")
+            await scope.announce(f"restored-{table_id}", back)
     kept = await in_thread(counted, Change.objects.filter(own)) if written.names else 0
     return RolledBack(undone=written.changes - kept, kept=kept)
 
@@ -37,7 +41,8 @@ def written_by(own: Q) -> Written:
     """Newer tables first, since they may draw on older ones."""
     changes = Change.objects.filter(own)
     tables = changes.order_by("-table_id").values_list("table_id", "table__name").distinct()
-    return Written(names=dict(tables), changes=counted(changes))
+    trashed = changes.filter(action=Change.Action.TRASH).values_list("table_id", flat=True)
+    return Written(names=dict(tables), changes=counted(changes), trashed=list(trashed))
 
 
 def outlasts_undo(user_id: int, table_id: str, own: Q) -> bool:

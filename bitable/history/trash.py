@@ -86,6 +86,7 @@ def restore(user_id: int, key: str) -> Trashed:
         was = describe(user_id, item)
         if isinstance(item, Table):
             Table.with_trash.filter(pk=key).update(deleted_at=None)
+            item.changes.filter(record=0, action=Action.TRASH).delete()
         with editing(user_id, was.table_id, while_loading=was.kind == "table") as sheet:
             match item:
                 case Table():

@@ -8,6 +8,7 @@ from django.db.models import Q, QuerySet
 from bitable import runs
 from bitable.access import Sheet, editing, readable_tables
 from bitable.fields import changing
+from bitable.history import trash
 from bitable.history.provenance import Action, snapshot, standing
 from bitable.models import Change
 from bitable.recalc.staleness import outdate_table
@@ -23,7 +24,9 @@ AT_ONCE = 500
 
 def undo_run(user_id: int, run_id: str) -> Undone:
     """For the run's owner, or for the owner of a table that it changed. Safe to do again."""
-    changes = Change.objects.filter(run=run_id, table__in=readable_tables(user_id))
+    all_changes = Change.objects.filter(run=run_id)
+    trashed = all_changes.filter(action=Action.TRASH, table__owner=user_id).values("table")
+    changes = all_changes.filter(Q(table__in=readable_tables(user_id)) | Q(table__in=trashed))
     own = Run.objects.filter(pk=run_id, owner=user_id)
     if not (own.exists() or changes.filter(user=user_id).exists()):
         changes = changes.filter(table__owner=user_id)
@@ -37,6 +40,8 @@ def undo_run(user_id: int, run_id: str) -> Undone:
 def undo(user_id: int, changes: QuerySet[Change], own: Q) -> Undone:
     """What is not `own` counts as somebody else's work, and is left standing."""
     total = counted(changes)
+    for table_id in list(changes.filter(action=Action.TRASH).values_list("table_id", flat=True)):
+        trash.restore(user_id, table_id)
     for table_id in sorted(set(changes.values_list("table_id", flat=True).distinct()))[::-1]:
         undo_table(user_id, table_id, changes.filter(table_id=table_id).order_by("-id"), own)
     kept = counted(changes)

@@ -18,6 +18,7 @@ class Change(models.Model):
         ALTER_FIELD = "alter_field", _("changed or deleted a field")
         CREATE = "create", _("created the table")
         LOAD = "load", _("loaded records")
+        TRASH = "trash", _("deleted the table")
 
     # No foreign key: a cell keeps its provenance when the run's conversation is deleted.
     run = models.CharField(_("run"), max_length=25, db_index=True)

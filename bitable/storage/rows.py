@@ -108,8 +108,8 @@ def as_values(field: Field, marked: list[Stored]) -> list[Value]:
 
 
 def mark(field: Field, column: Column) -> list[Stored]:
-    """A plain field's column as `read_marked` would have given it."""
-    prefix = "=" * (field.kind == "text")
+    """A column as `read_marked` would have given it."""
+    prefix = "=" * (field.kind == "text" and not field.loose)
     return [error if text is None else prefix + text for text, error in zip(*column, strict=True)]
 
 

@@ -103,5 +103,5 @@ def delete_table(use: Use, table: str) -> Written:
     """Move a whole table to the trash."""
     sheet = find(use, table, "owner")
     event = TableWritten(table_id=sheet.table.pk, name=sheet.table.name, action="deleted")
-    tables.delete_table(sheet.user_id, sheet.table.pk)
+    tables.delete_table(sheet.user_id, sheet.table.pk, author(use))
     return Written(text=f"Deleted the table {event.name}.", event=event)

@@ -162,6 +162,9 @@ def test_deleting_and_schema_changes_wait_for_approval(api, risky):
     approved.settled()
     assert approved.data("tool_result")[0]["ok"], results(approved)
     assert api.everything("/api/tables") != before
+    undone = ok(api.post(f"/api/runs/{approved.id}/undo"))
+    assert undone["undone"] and not undone["kept"]
+    assert [table["record_count"] for table in api.everything("/api/tables")] == [3]
 
 
 def test_two_tables_of_one_name_are_not_guessed_between(api):

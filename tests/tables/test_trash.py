@@ -3,7 +3,8 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from bitable import sweeping
+from bitable import sweeping, tables
+from bitable.history.provenance import Author
 from bitable.models import DeletedRecords, Table
 from tests.api.caller import refusal
 from tests.tables.support import Grid, field, ok
@@ -84,3 +85,40 @@ def test_editors_restore_and_only_the_owner_or_a_week_erases(user, colleague, gr
     sweeping.end_undo_periods()
     assert trash(user) == [] and not DeletedRecords.objects.filter(table=grid.id)
     assert [table.pk for table in Table.with_trash.filter(owner=user.pk)] == [grid.id]
+
+
+def test_records_keep_their_latest_values_when_a_change_of_type_is_undone(user, grid):
+    grid.alter("Qty", type="number")
+    grid.update(1, Qty=99)
+    grid.insert({"Qty": 4})
+    key = delete(grid, 1, 3, 4)
+    grid.post(f"{grid.path('Qty')}/undo")
+    ok(restore(user, key))
+    assert grid.column("Qty") == ["99", "2", "x", "4"]
+
+
+def test_records_lose_nothing_to_a_conversion_that_did_not_see_them(user, grid):
+    grid.add("To", "link", table=Grid.create(user, "Shop", rows=[["North"]]).id)
+    grid.update(1, To=[1])
+    key = delete(grid, 1)
+    changes = {"Twice": "number", "To": "text", "Item": "single_select", "Day": "text"}
+    day = grid.alter("Day", type="text")["id"]
+    for name, kind in changes.items():
+        grid.alter(name, type=kind)
+    ok(grid.send("DELETE", f"/fields/{day}"))
+    ok(restore(user, key))
+    ok(restore(user, day))
+    assert [grid.column(name)[0] for name in changes] == [2, "North", "Pen", "2024-03-05"]
+
+
+def test_an_undo_restores_the_table_that_its_own_run_deleted(user, colleague, grid):
+    grid.share(colleague, "editor")
+    run = act(grid, put(1, Qty="7"))
+    tables.delete_table(user.pk, grid.id, Author(run))
+    assert refusal(undo(colleague, run)) == (404, "not_found")
+    assert ok(undo(user, run)) == {"undone": 2, "kept": 0}
+    assert grid.column("Qty") == ["1", "2", "x"]
+    tables.delete_table(user.pk, grid.id, Author(run))
+    ok(restore(user, grid.id))
+    ok(grid.send("DELETE"))
+    assert ok(undo(user, run)) == {"undone": 0, "kept": 0} and len(trash(user)) == 1

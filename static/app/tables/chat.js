@@ -3,7 +3,7 @@
 import { Table2 } from "icons";
 import { Undo2 } from "icons/tables";
 import { useState } from "preact/hooks";
-import { onApiError, request } from "../api.js";
+import { request } from "../api.js";
 import { html } from "../html.js";
 import { gettext, interpolate } from "../i18n.js";
 import { Note } from "../run/notices.js";
@@ -16,7 +16,6 @@ import { undoneText } from "./words.js";
 /** @import {Run} from "../state.js" */
 /** @import {TableRefused} from "../types.js" */
 /** @import {Info} from "./state.js" */
-/** @import {Undone} from "./types.js" */
 
 const ACTIONS = {
   created: gettext("Created"),
@@ -29,25 +28,13 @@ const link = (id, name, remark) => html`<${Link} class="button" href="/tables/${
   <${Icon} of=${Table2} /><span>${name}</span><small>${remark}</small>
 <//>`;
 
-/** Null if it is no longer in the trash. @param {string} id */
-const restore = (id) =>
-  request("POST", `/api/trash/${id}/restore`).catch(
-    onApiError((error) => (error.code === "not_found" ? null : Promise.reject(error))),
-  );
-
 /** The tables that a run made or changed, and the attachments that could not become one.
  * @param {{run: Run}} props */
 export function RunTables({ run }) {
   const [undone, setUndone] = useState("");
   const { attempt, busy, problem } = useAttempt();
   const written = run.tables.filter((it) => "table_id" in it);
-  async function undo() {
-    const deleted = written.filter(({ action }) => action === "deleted");
-    const restored = await Promise.all(deleted.map(({ table_id }) => restore(table_id)));
-    /** @type {Undone} */
-    const { undone, kept } = await request("POST", `/api/runs/${run.id}/undo`);
-    setUndone(undoneText({ undone: undone + restored.filter(Boolean).length, kept }));
-  }
+  const undo = async () => setUndone(undoneText(await request("POST", `/api/runs/${run.id}/undo`)));
   const ids = [...new Set(written.map(({ table_id }) => table_id))];
 
   /** @param {string} id */
