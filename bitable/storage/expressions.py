@@ -93,7 +93,8 @@ def contains(expression: str) -> str:
 
 def mentions(expression: str, words: str) -> Sql:
     """`words` are in lower case. The database itself folds ASCII, five times as fast."""
-    if not all(each.isascii() or each == each.upper() for each in words):
+    is_simple = all(each.isascii() or each == each.upper() for each in words)
+    if not is_simple or "İ".lower() in words:  # which is an i and a dot of no case
         return Sql(contains(expression), (words,))
     like, pattern = "LIKE" if on_sqlite() else "ILIKE", re.sub(r"[%_!]", r"!\g<0>", words)
     return Sql(f"{by_code_point(expression)} {like} %s ESCAPE '!'", (f"%{pattern}%",))

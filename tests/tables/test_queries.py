@@ -145,9 +145,17 @@ def test_a_summary_buckets_dates_and_counts_what_it_leaves_out(user):
 
 
 def test_search_looks_in_every_field_and_has_no_wildcards(user):
-    rows = [["Émile", 1], ["50%", 2], ["x", 150]]
+    rows = [
+        ["Émile", 1],
+        ["50%", 2],
+        ["x", 150],
+        ["İzmir"],
+        ["华东 A!\\", "12345678901234567890.5"],
+    ]
     grid = Grid.create(user, "T", field("N", "number"), rows=rows)
-    assert [grid.ids(search=words) for words in ("éM", "%", "50", "_")] == [[1], [2], [2, 3], []]
+    found = {"éM": [1], "MILE": [1], "%": [2], "50": [2, 3], "_": [], "İzmir": [4]}
+    found |= {"东 a!\\": [5], "67890.5": [5]}
+    assert {words: grid.ids(search=words) for words in found} == found
 
 
 def test_a_view_outlasts_the_renaming_and_deletion_of_its_fields(user):
