@@ -31,6 +31,8 @@ class Parsed:
     left_out_count: int
     questions: list[Question]
     notes: list[str]
+    # The whole text of a sheet that has a single cell.
+    remark: str
     # What it takes to bring left-out rows in later.
     places: list[int]
     delimiter: str
@@ -55,6 +57,7 @@ def parse(sheet: Sheet, options: Options, usual_names: Sequence[str] = ()) -> Pa
     drafts = [Draft(named[at], cells[at], sheet.hints.get(at), options) for at in places]
     rows = [index + sheet.top for index in layout.records] if sheet.top else layout.records
     chooser = Chooser(drafts, options, rows, sheet.delimiter)
+    is_one_cell = len(used) == len(layout.headers) == 1 and not (rows or layout.left_out)
     return Parsed(
         name=sheet.name,
         siblings=sheet.siblings,
@@ -69,6 +72,7 @@ def parse(sheet: Sheet, options: Options, usual_names: Sequence[str] = ()) -> Pa
         left_out_count=len(layout.left_out),
         questions=chooser.questions,
         notes=[*sheet.notes, *merged, *overlong(sheet, layout, cells)],
+        remark=shown(sheet.row(layout.headers[0]))[-1] if is_one_cell else "",
         places=places,
         delimiter=sheet.delimiter,
         settled=chooser.settled(),

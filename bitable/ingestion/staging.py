@@ -58,15 +58,15 @@ def stage_sheets(task: Task, on_failure: ExitStack) -> list[StagedTable]:
     """Beside other sheets, one that holds a single cell becomes a note."""
     tables, remarks = list[StagedTable](), list[Parsed]()
     for parsed in parsed_sheets(task, task.asked):
-        if parsed.rows or parsed.left_out or len(parsed.columns) > 1:
-            tables.append(stage_new(task, parsed, on_failure))
-        else:
+        if parsed.remark:
             remarks.append(parsed)
+        else:
+            tables.append(stage_new(task, parsed, on_failure))
     if not tables:
         return [stage_new(task, parsed, on_failure) for parsed in remarks]
     message = _("The sheet “%(sheet)s” is no table. It says: %(text)s")
     tables[0].history.notes.extend(
-        message % {"sheet": each.name, "text": each.columns[0].name} for each in remarks
+        message % {"sheet": each.name, "text": each.remark} for each in remarks
     )
     return tables
 

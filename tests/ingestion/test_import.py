@@ -29,10 +29,10 @@ def new_table(api, **fields):
 
 def test_each_sheet_becomes_a_table_with_typed_fields(api):
     people = [["Name", "Age", "Rate"], ["Li", 30, (0.5, "0%")], ["Wu", "#N/A", (1e-7, "0%")]]
-    book = workbook(People=people, Empty=[], Notes=[["No refunds."]], Costs=REPORT)
+    book = workbook(People=people, Empty=[], Notes=[["No refunds. " * 20 + "End."]], Costs=REPORT)
     run = ended(api, send(api, book, "team.xlsx"))
     assert [table["name"] for table in run["result"]["tables"]] == ["People", "Costs"]
-    assert run["result"]["tables"][0]["notes"][-1].endswith("It says: No refunds.")
+    assert run["result"]["tables"][0]["notes"][-1].endswith("No refunds. End.")
     assert api.get("/api/tables").json()["results"][0]["file_name"] == "team.xlsx"
     assert rows(api, run["result"]["tables"][0]) == [["Li", 30, 0.5], ["Wu", "#N/A", 1e-7]]
     one = imported(api, book, "team.xlsx", sheet="People", name="Staff")

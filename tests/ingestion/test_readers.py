@@ -169,8 +169,11 @@ def test_a_merged_label_fills_its_rows_and_a_merged_amount_counts_once():
         "Item": ["Pen", "Ink", "Cap", "Nib"],
         "Shipping": ["12", None, "7", "5"],
     }
-    assert "“Shipping” has merged numbers" in parsed(book).notes[0]
+    number, year, shipping = parsed(book).notes
+    assert "“No”" in number and "repeated" in year and "first row only" in shipping
     assert table(book, types={"Shipping": "text"})["Shipping"] == ["12", "12", "7", "5"]
+    budgets = workbook(["B2:B3"], Sheet1=[["Team", "Budget"], ["a", 2000], ["b"], ["c", 350]])
+    assert table(budgets)["Budget"] == ["2000", None, "350"]
 
 
 def test_cells_are_merged_in_ods_too():
