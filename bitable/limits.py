@@ -21,4 +21,6 @@ UNDO_PERIOD = timedelta(days=7)
 # What a request may compute while it holds the write lock. More is left to a run.
 INLINE_RECORDS = 2000
 INLINE_SECONDS = 0.2
+# What it may look through without the lock. That is quicker than starting a child process.
+INLINE_READS = 10_000
 FILTER_SECONDS = 30

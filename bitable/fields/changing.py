@@ -19,7 +19,7 @@ from bitable.fields.definitions import (
 )
 from bitable.heavy import heavy_blocking
 from bitable.history.provenance import Action, Author, note_field
-from bitable.limits import INLINE_RECORDS, MAX_FIELDS, UNDO_PERIOD
+from bitable.limits import INLINE_READS, INLINE_RECORDS, MAX_FIELDS, UNDO_PERIOD
 from bitable.models import Field
 from bitable.schema import Schema
 from bitable.shapes.fields import ConversionPreview, FieldChange, FieldInfo, NewField
@@ -185,7 +185,7 @@ def preview_change(user_id: int, table_id: str, key: str, change: FieldChange) -
         field = existing(sheet, key)
         to = definition_of(changed(sheet, field, change))
     order = Conversion(user_id=user_id, table_id=table_id, field_id=field.pk, to=to)
-    if sheet.table.record_count <= INLINE_RECORDS:
+    if sheet.table.record_count <= INLINE_READS:
         return conversion.preview(order)
     return heavy_blocking(conversion.preview, order)
 

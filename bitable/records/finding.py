@@ -4,6 +4,7 @@ import bisect
 import threading
 from array import array
 from collections.abc import Callable, Hashable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,7 +15,7 @@ from bitable import formula
 from bitable.access import Sheet, open_table, require_current
 from bitable.fields import formulas
 from bitable.heavy import heavy_blocking
-from bitable.limits import FILTER_SECONDS, INLINE_RECORDS
+from bitable.limits import FILTER_SECONDS, INLINE_READS, INLINE_SECONDS
 from bitable.models import Field
 from bitable.recalc.computing import by_record, local
 from bitable.schema import for_formulas, load_formula
@@ -61,21 +62,34 @@ class Sifted(Shape):
     ids: list[int]
 
 
-def sift(sheet: Sheet, parsed: formula.Formula) -> list[int]:
+def sift(sheet: Sheet, parsed: formula.Formula, hurried: bool = False) -> list[int]:
     inputs, kept = formulas.inputs_of(sheet, parsed), list[int]()
-    program = parsed.compile([each.number for each in inputs], now=local(), conform=False)
+    numbers, seconds = (
+        [each.number for each in inputs],
+        INLINE_SECONDS if hurried else FILTER_SECONDS,
+    )
+    program = parsed.compile(numbers, now=local(), conform=False, hurried=hurried)
     for after, until in rows.spans(0, last := sheet.table.last_id):
         ids, columns = rows.read_values(sheet.table, inputs, sql.between(after, until), exact=True)
-        records = by_record(ids, columns)
-        with formulas.refusing():
-            answers = program.over(records, max(FILTER_SECONDS * (until - after) / last, 0.5))
+        share = max((until - after) / last, 0.02)
+        answers = program.over(by_record(ids, columns), seconds * share)
         kept += (key for key, answer in zip(ids, answers, strict=True) if formula.truthy(answer))
     return kept
 
 
 def sift_in_child(order: Sifting) -> Sifted:
     sheet = open_table(order.user_id, order.table_id)
-    return Sifted(ids=sift(sheet, load_formula(order.stored, for_formulas(sheet.fields))))
+    with formulas.refusing():
+        return Sifted(ids=sift(sheet, load_formula(order.stored, for_formulas(sheet.fields))))
+
+
+def kept_by(sheet: Sheet, parsed: formula.Formula) -> list[int]:
+    """Here if that is quick, and otherwise in a child."""
+    if sheet.table.record_count <= INLINE_READS:
+        with suppress(formula.TooSlow):
+            return sift(sheet, parsed, hurried=True)
+    order = Sifting(user_id=sheet.user_id, table_id=sheet.table.pk, stored=parsed.stored)
+    return heavy_blocking(sift_in_child, order).ids
 
 
 def sort_fields(sheet: Sheet, text: str) -> list[tuple[Field, bool]]:
@@ -126,11 +140,9 @@ class Plan:
         try:
             self.tests.append(filters.translate(parsed.tree, {f.number: f for f in inputs}, now))
         except filters.Untranslatable:
-            order = Sifting(user_id=sheet.user_id, table_id=table.pk, stored=parsed.stored)
-            small = table.record_count <= INLINE_RECORDS
             ids = recall(
                 (table.pk, table.revision, parsed.stored, now if parsed.uses_time else now.date()),
-                lambda: sift(sheet, parsed) if small else heavy_blocking(sift_in_child, order).ids,
+                lambda: kept_by(sheet, parsed),
             )
             self.tests.append(Sql(sql.among(ids)("t.id")))
 

@@ -93,6 +93,21 @@ def test_any_formula_can_filter(grid):
     assert grid.ids(filter="LEN({T}) = 2") == expected != []
 
 
+def test_a_slow_filter_leaves_the_server_for_a_child(user, grid, monkeypatch):
+    sheet = open_table(user.pk, grid.id)
+    parsed = formulas.parse(sheet, "LEN({T}) = 2")
+    monkeypatch.setattr(finding, "INLINE_SECONDS", -1)
+    sent = []
+
+    def in_child(work, order):
+        sent.append(order.table_id)
+        return work(order)
+
+    monkeypatch.setattr(finding, "heavy_blocking", in_child)
+    assert finding.kept_by(sheet, parsed) == finding.sift(sheet, parsed) != []
+    assert sent == [grid.id]
+
+
 @pytest.mark.parametrize("name", ["T", "N", "C", "M", "FT", "FN"])
 def test_sorting_ignores_case_loses_no_digit_and_puts_empty_cells_last(grid, name):
     key = {"T": str.lower, "N": lambda value: Decimal(str(value))}.get(name[-1], str)
