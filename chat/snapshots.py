@@ -18,8 +18,8 @@ RUN_FIELDS = ("id", "mode", "model", "status", "autonomy", "options", "feedback_
 def snapshot(conversation: Conversation, last: str, limit: int) -> tuple[ConversationDetail, str]:
     """Up to `limit` messages that end with `last`, and the id of the one before them."""
     # In this order, a run that ends meanwhile is still shown as one to subscribe to.
-    active = conversation.runs.filter(finished_at=None, aside=False).values_list("pk", flat=True)
-    active_run_id = next(iter(active), None)
+    active = conversation.runs.filter(finished_at=None, aside=False).values_list("pk", "status")
+    active_run_id, active_status = next(iter(active), (None, None))
     path = branches.path_to(last, count=limit)
     run_ids = [each.run_id for each in path if each.role == "assistant" and each.run_id]
     runs = {run["id"]: run for run in Run.objects.filter(pk__in=run_ids).values(*RUN_FIELDS)}
@@ -44,6 +44,7 @@ def snapshot(conversation: Conversation, last: str, limit: int) -> tuple[Convers
             **vars(conversation),
             **conversation.marks,
             "active_run_id": active_run_id,
+            "active_status": active_status,
             "messages": [shown(message) for message in path],
             "earlier": None,
             "model": newest["model"] if newest else None,

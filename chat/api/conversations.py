@@ -48,6 +48,7 @@ def summaries(conversations: QuerySet[Conversation]) -> list[ConversationSummary
     rows = conversations.values(
         *("id", "title", "updated_at"),
         active_run_id=Subquery(active.values("pk")),
+        active_status=Subquery(active.values("status")),
         pinned=ExpressionWrapper(PINNED, BooleanField()),
         archived=ExpressionWrapper(ARCHIVED, BooleanField()),
     )

@@ -165,6 +165,7 @@ class ConversationSummary(Shape):
     title: str
     updated_at: datetime
     active_run_id: str | None
+    active_status: Status | None
     pinned: bool
     archived: bool
 

@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 
 from chat import catalog, files
 from chat.api.schemas import NewRun
-from chat.engine.routing import mentioned, route
+from chat.engine.routing import mentioned, route, without_mention
 from chat.errors import Refusal
 from chat.llm.model import Model
 from chat.models import Conversation, Message, Run
@@ -90,7 +90,7 @@ def start_run(
 
     answer = Message(conversation=conversation, parent=question.pk, role="assistant", run=run)
     conversation.head, conversation.updated_at = answer.pk, timezone.now()
-    conversation.title = conversation.title or first_words(question)
+    conversation.title = conversation.title or first_words(question, run.mode)
     if asked.conversation_id:
         conversation.save(update_fields=["head", "updated_at", "title"])
     else:
@@ -222,7 +222,8 @@ def choose_mode(owner: Owner, name: str, question: Message) -> str:
     return name
 
 
-def first_words(question: Message) -> str:
-    text = question.content.strip() or str(question.attachments[0]["name"])
+def first_words(question: Message, mode: str = "") -> str:
+    typed = without_mention(question.content, mode).strip() or question.content.strip()
+    text = typed or str(question.attachments[0]["name"])
     words = " ".join(text[: TITLE_LENGTH * 20].split())
     return words if len(words) <= TITLE_LENGTH else f"{words[: TITLE_LENGTH - 1]}…"

@@ -127,6 +127,7 @@ def test_a_title_is_the_first_words_until_a_written_one_is_asked_for(api, model)
     model.rules({"match": "Write a title", "say": '"Pricing plans."\nMore'})
     run = api.ask("What should\nwe charge?")
     assert (titles(api), model.stat("requests")) == (["What should we charge?"], 1)
+    assert run.conversation()["active_status"] is None
     Run(api, **api.post(f"{run.conversation_url}/title").json()).settled()
     assert titles(api) == titles(api, q="pricing") == ["Pricing plans"]
     assert len(run.messages()) == 2
@@ -142,6 +143,8 @@ def test_regenerate_keeps_the_autonomy(api):
     run.decide(True)
     run.settled()
     assert run.then(regenerate=run.messages()[1]["id"]).state()["status"] == "waiting"
+    listed = api.everything("/api/conversations")[0]
+    assert listed["active_status"] == run.conversation()["active_status"] == "waiting"
 
 
 def test_an_answer_longer_than_the_context_is_still_followed_up(new_server, new_user, model):
