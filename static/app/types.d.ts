@@ -687,6 +687,7 @@ export interface ConversationSummary {
   title: string;
   updated_at: string;
   active_run_id: string | null;
+  active_status: "queued" | "running" | "waiting" | "paused" | "succeeded" | "failed" | "cancelled" | null;
   pinned: boolean;
   archived: boolean;
 }
@@ -697,6 +698,7 @@ export interface ConversationDetail {
   title: string;
   updated_at: string;
   active_run_id: string | null;
+  active_status: "queued" | "running" | "waiting" | "paused" | "succeeded" | "failed" | "cancelled" | null;
   pinned: boolean;
   archived: boolean;
   messages: MessageDetail[];
