@@ -17,7 +17,7 @@ from pathlib import Path
 from agentkit_client import swapping
 from agentkit_client.errors import AgentKitError
 from agentkit_client.git import apart
-from agentkit_client.swapping import AFTER, BEFORE, BEGUN, discard, is_file, swap
+from agentkit_client.swapping import AFTER, BEFORE, BEGUN, discard, files_in, is_file, swap
 
 APPLY = ("apply", "--whitespace=nowarn", "--no-ignore-whitespace")
 
@@ -68,6 +68,17 @@ def prepare(patch: bytes, folder: Path, names: Sequence[str], copies: Path) -> N
     shutil.copytree(before, after, symlinks=True)
     with apart(after) as git:
         git.run(*APPLY, given=patch)
+    for name in files_in(before) & files_in(after):
+        keep_access(before / name, after / name)
+
+
+def keep_access(old: Path, new: Path) -> None:
+    """Git knows only whether a file can be run, and would let everybody read a private one."""
+    if not (old.is_symlink() or new.is_symlink()):
+        mode, runs = old.stat().st_mode & 0o777, new.stat().st_mode & 0o100
+        if mode & 0o100 != runs:
+            mode = mode | (mode & 0o444) >> 2 if runs else mode & 0o666
+        new.chmod(mode)
 
 
 def copies_for(patch: bytes, folder: Path) -> Path:

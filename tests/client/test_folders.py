@@ -83,6 +83,22 @@ def test_a_patch_applies_byte_for_byte_inside_a_larger_repository(tmp_path, patc
         apply_patch(patch, folder)
 
 
+@pytest.mark.parametrize(
+    ("header", "before", "after"),
+    [
+        ("", 0o600, 0o600),
+        ("", 0o775, 0o775),
+        ("old mode 100644\nnew mode 100755\n", 0o640, 0o750),
+        ("old mode 100755\nnew mode 100644\n", 0o700, 0o600),
+    ],
+)
+def test_a_patch_does_not_change_who_may_read_a_file(tmp_path, header, before, after):
+    (file := make(tmp_path, {"a": "x\n"}) / "a").chmod(before)
+    patch = f"diff --git a/a b/a\n{header}--- a/a\n+++ b/a\n@@ -1 +1 @@\n-x\n+y\n"
+    apply_patch(patch.encode(), tmp_path)
+    assert (file.read_text(), file.stat().st_mode & 0o777) == ("y\n", after)
+
+
 # Git notices the first beforehand, and the second only once it has begun to write.
 @pytest.mark.parametrize("mine", [{"dos": "edited\n"}, {"z/in the way": "x"}])
 def test_a_patch_that_does_not_fit_changes_nothing(tmp_path, patch, mine):
