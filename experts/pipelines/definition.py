@@ -116,7 +116,11 @@ class ToolStep(BaseStep):
 
     @property
     def task(self) -> str:
-        return f"{self.tool} {to_json(self.arguments).decode()}"
+        given = ", ".join(
+            f"{name}: {value if isinstance(value, str) else to_json(value).decode()}"
+            for name, value in self.arguments.items()
+        )
+        return f"{self.tool} ({given})" if given else self.tool
 
 
 class FillStep(BaseStep):

@@ -77,20 +77,42 @@ def state_of(run: Run) -> TaskState:
     )
 
 
+def times_of(run: Run) -> dict[str, tuple[float, float]]:
+    """When each step began and ended. A call that had to be approved began by asking."""
+    steps = run.steps.values_list("path", "started", "seconds")
+    times = {path: (started, started + seconds) for path, started, seconds in steps}
+    for path, asked in list(times.items()):
+        call, _slash, name = path.rpartition("/")
+        if name.startswith("ask-"):
+            began, ended = times.get(call, asked)
+            times[call] = min(began, asked[0]), ended
+    return times
+
+
 def history_of(run: Run) -> list[Action]:
-    """A call has the time at which its step began, and others that at which theirs ended."""
-    times = {path: span for path, *span in run.steps.values_list("path", "started", "seconds")}
-    at, actions = run.created_at, []
+    """A call has the time at which its step began, and others that at which theirs ended.
+
+    Going on is no step, and has the time at which the next one began.
+    """
+    times, at = times_of(run), run.created_at
+    actions: list[Action] = []
+    going_on: int | None = None
     for seq, path, event in events_of(run, (*TELLING, ToolCall, Intervention, Progress)):
         if not (text := describe(event)):
             continue
         if isinstance(event, ApprovalRequested | ApprovalResolved):
             step = "ask" if isinstance(event, ApprovalRequested) else "answer"
             path += f"/{step}-{event.approval_id}"
-        if path in times:
-            started, seconds = times[path]
-            logged = started if isinstance(event, ToolCall) else started + seconds
-            at = max(at, datetime.fromtimestamp(logged, UTC))
+        if isinstance(event, Progress):
+            if event.code != "paused" and going_on is None:
+                going_on = len(actions)
+        elif path in times:
+            began, ended = (max(at, datetime.fromtimestamp(each, UTC)) for each in times[path])
+            if going_on is not None:
+                actions[going_on:] = [
+                    a.model_copy(update={"at": began}) for a in actions[going_on:]
+                ]
+            at, going_on = began if isinstance(event, ToolCall) else ended, None
         task = path.split("/")[1] if path.startswith("task/") else ""
         line = " ".join(text[: 2 * LONGEST_ACTION].split())[:LONGEST_ACTION]
         actions.append(Action(seq=seq, at=at, type=event.type, task=task, text=line))

@@ -54,6 +54,8 @@ def test_a_failed_step_leaves_no_file_and_stops_only_those_that_need_it(api):
     run = start(api, create(api, source(*steps)))
     error = run.settled()["error"]
     assert error["code"] == "step_failed" and "wrte_file" in error["message"]
+    labels = [each["task"] for each in run.data("collaboration_graph")[0]["phases"]]
+    assert labels[2:] == ["wrte_file", "write_file (path: apart, content: x)"]
     assert teams.errors(run) == {
         "mute": "empty_result",
         "after": "dependency_failed",

@@ -177,6 +177,9 @@ def test_a_paused_run_goes_on_where_it_was(api):
         run.post("resume")
         run.settled()
     assert (standing(run)["approvals"][0]["reason"], files_of(run)) == ("result", {"log": "a\n"})
+    history = api.everything(f"{run.url}/task/history")
+    pauses = [each for each in history if each["text"] in ("Paused", "Resumed")]
+    assert len({each["at"] for each in pauses}) == 4
 
 
 def test_what_the_agent_leaves_in_its_folder_cannot_reach_the_host(api, tmp_path):
