@@ -7,7 +7,7 @@ from django.db import DatabaseError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 
-from agentkit_site.backups import tables, upgrading
+from agentkit_site.backups import pairing, tables, upgrading
 from agentkit_site.backups.archive import Manifest, Member
 from agentkit_site.backups.problems import Refused
 from agentkit_site.backups.tables import Layout, Row, fetch, quoted
@@ -29,7 +29,10 @@ def check_known(manifest: Manifest) -> None:
 
 
 def check_unused() -> None:
-    if not on_sqlite() and fetch(OTHERS_CONNECTED):
+    if on_sqlite():
+        return
+    pairing.check_own()
+    if fetch(OTHERS_CONNECTED):
         raise Refused("Something else is connected to the database. Stop it first.")
 
 

@@ -16,6 +16,8 @@ def move() -> Path:
     with guard.alone():
         if guard.unfinished_mark().exists():
             raise Refused(guard.INTERRUPTED)
+        if pairing.mark().exists():
+            raise Refused(f"The data of {pairing.mark().parent} is in PostgreSQL already.")
         if not pairing.sqlite_has_users():
             raise Refused(f"There is no data in {pairing.sqlite_file()}.")
         loading.check_unused()

@@ -48,7 +48,6 @@ class Retention(models.Model):
     # Never so short that an admin could cover their tracks with it.
     audit_days = models.PositiveIntegerField(
         _("days to keep the audit log"),
-        default=365,
         null=True,
         blank=True,
         validators=[MinValueValidator(30), MaxValueValidator(36500)],

@@ -65,7 +65,7 @@ def old_entries(rule: Retention) -> QuerySet[Entry]:
 
 
 def prune() -> None:
-    """The server's own records, which expire even where no rule was ever saved."""
+    """The server's own records."""
     old = old_entries(Retention.objects.first() or Retention())
     while Entry.objects.filter(pk__in=old.values("pk")[:ENTRIES_AT_ONCE]).delete()[0]:
         time.sleep(0.1)  # SQLite's other writers get their turn

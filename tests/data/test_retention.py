@@ -64,18 +64,18 @@ def test_retention_shows_its_effect_first_and_takes_only_what_is_old_and_idle(
     assert "stale too" in left() and Retention.objects.get().days is None
 
 
-def test_the_audit_log_is_kept_for_a_year_or_as_long_as_an_admin_says(admin_client):
-    for days in (40, 364, 366):
+def test_the_audit_log_is_kept_for_ever_or_as_long_as_an_admin_says(admin_client):
+    for days in (40, 9000):
         Entry.objects.create(at=timezone.now() - timedelta(days=days), name=days)
 
     def left():
         retention.prune()
         return sorted(Entry.objects.filter(action="").values_list("name", flat=True))
 
-    assert left() == ["364", "40"]
+    assert left() == ["40", "9000"]
     assert admin_client.post(PAGE, {"audit_days": 29}).context["form"].errors
     preview = admin_client.post(PAGE, {"audit_days": 100}).context
-    assert list(preview["would_go"].values()) == [1] and left() == ["364", "40"]
+    assert list(preview["would_go"].values()) == [1] and left() == ["40", "9000"]
     admin_client.post(PAGE, {"audit_days": 100, "confirmed": preview["terms"]})
     assert left() == ["40"]
     admin_client.post(PAGE, {"audit_days": ""})

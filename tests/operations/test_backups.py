@@ -15,6 +15,7 @@ from contextlib import closing
 from types import SimpleNamespace
 
 import httpx2
+import psycopg
 import pytest
 from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
@@ -185,12 +186,22 @@ def test_data_moved_to_postgresql_and_restored_from_there_is_the_same(source, bl
     check_equal(there, source, how)
     forgetful = blank(AGENTKIT_DATA_DIR=str(there.data))
     assert "Set DATABASE_URL" in refused(forgetful, "backup")
+    forgetful.env["DATABASE_URL"] = postgres.new_database()
+    assert "belong to another" in refused(forgetful, "token", "eve", "--create")
     there.run("backup", "again.tar.gz")
     check_in_use(there, source)
 
     back = blank()
     back.run("restore", str(there.folder / "again.tar.gz"))
     check_equal(back, source, how, RESTORED)
+
+
+def test_another_programs_database_is_left_alone(source, blank, postgres):
+    mistaken = blank(DATABASE_URL=(url := postgres.new_database()))
+    with psycopg.connect(url) as database:
+        database.execute("CREATE TABLE auth_user AS SELECT 1")
+    for command in (["restore", source.quiet, "--overwrite"], ["migrate"]):
+        assert "has the table auth_user" in refused(mistaken, *command)
 
 
 def test_a_restore_is_all_or_nothing_and_asks_before_replacing(source, new_server, tmp_path):

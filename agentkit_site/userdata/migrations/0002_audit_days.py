@@ -15,7 +15,6 @@ class Migration(migrations.Migration):
             name="audit_days",
             field=models.PositiveIntegerField(
                 blank=True,
-                default=365,
                 help_text="At least 30. Leave empty to keep it for ever.",
                 null=True,
                 validators=[
