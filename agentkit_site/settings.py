@@ -191,7 +191,7 @@ REST_FRAMEWORK = {
 }
 SPECTACULAR_SETTINGS = {
     "TITLE": "AgentKit",
-    "VERSION": "0.1.0",
+    "VERSION": "0.2.0",
     "OAS_VERSION": "3.1.0",
     # Choices stay in their fields: unrelated ones share names such as `role` and `kind`.
     "POSTPROCESSING_HOOKS": [],

@@ -119,7 +119,7 @@ async def connect(
             mode=mode,
             message_handler=heard,
             read_timeout_seconds=START_SECONDS,
-            client_info=mcp_types.Implementation(name="AgentKit", version="0.1.0"),
+            client_info=mcp_types.Implementation(name="AgentKit", version="0.2.0"),
             cache=None,
             # A write that has happened must not look failed.
             validate_tool_results=False,
