@@ -57,11 +57,17 @@ FIRST_SCHEMA = """
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
-first = [("chat", "0001_initial"), ("console", "0001_initial")]
+first = [(app, "0001_initial") for app in ("chat", "console", "bitable", "userdata")]
 model = MigrationExecutor(connection).migrate(first).apps.get_model
 ada = model("accounts.User").objects.create(username="ada", password="!")
 model("chat.Conversation").objects.create(owner=ada, title="Pelicans")
 model("console.Activity").objects.create(day="2027-01-01", user=ada, answers=3, seconds=6)
+model("bitable.Table").objects.create(owner=ada, name="Prices")
+model("userdata.Retention").objects.create()
+for verdict in ("passed", "unverified"):
+    ended = {"status": "succeeded", "outcome": "success", "finished_at": "2027-01-01T00:00Z"}
+    result = {"verification": {"verdict": verdict}}
+    model("chat.Run").objects.create(owner=ada, mode="task", result=result, **ended)
 """
 
 
@@ -257,6 +263,9 @@ def test_an_older_schema_is_backed_up_before_it_is_upgraded_and_restores(blank, 
     found = tables_of(new)
     assert "Pelicans" in found["chat_conversation"][0] and found["search_change"]
     assert not found["accounts_apitoken"]
+    assert {json.loads(run)["outcome"] for run in found["chat_run"]} == {"success", "unverified"}
+    assert json.loads(found["bitable_table"][0])["deleted_at"] is None
+    assert json.loads(found["userdata_retention"][0])["audit_days"] is None
     latencies = bytes.fromhex(json.loads(found["console_activity"][0])["latencies"])
     assert histogram.percentile(histogram.unpack(latencies), 50) == pytest.approx(2, rel=0.05)
 
