@@ -81,6 +81,11 @@ def test_json_keeps_every_digit_and_flattens_objects():
     }
 
 
+def test_a_key_that_cannot_be_stored_is_mended_in_names_and_notes():
+    found = parsed(r'{"a\u0000": [{"x": 1}], "b\ud800": 2}')
+    assert found.name == "a\ufffd" and found.notes[0].endswith("b\ufffd.")
+
+
 def test_each_sheet_is_read_or_the_one_that_is_named():
     book = workbook(One=[["a"], [1]], Two=[[], [None, "b"], [None, 2]])
     assert [(each.name, each.header_row) for each in sheets(book)] == [("One", 0), ("Two", 1)]

@@ -9,7 +9,7 @@ from itertools import zip_longest
 
 from django.utils.translation import gettext as _
 
-from bitable.ingestion.cells import Cell, Sheet, no_such_sheet, transpose
+from bitable.ingestion.cells import Cell, Sheet, no_such_sheet, printable, transpose
 from bitable.ingestion.limits import MAX_SHEETS, check_size
 from chat.errors import Refusal
 
@@ -29,7 +29,7 @@ def unique(pairs: Sequence[tuple[str, object]]) -> dict[str, object]:
         twice = next(
             name for name, last in zip(names, [*found, None], strict=False) if name != last
         )
-        raise Refusal("unreadable_file", _("An object has the key “%s” twice.") % twice)
+        raise Refusal("unreadable_file", _("An object has the key “%s” twice.") % printable(twice))
     return found
 
 
@@ -71,7 +71,7 @@ def lists_in(document: object) -> tuple[dict[str, Sequence[object]], list[str]]:
         isinstance(each, dict) and not any(map(is_table, each.values())) for each in values
     ):
         return {"": keyed(document)}, []
-    flat = dict(flatten(document))
+    flat = unique([(printable(name), value) for name, value in flatten(document)])
     tables = {
         name: each for name, each in flat.items() if isinstance(each, list) and is_table(each)
     }
