@@ -1,7 +1,6 @@
 """Keeps a part of an answer as a table: a Markdown table, or a board's next actions."""
 
 import hashlib
-import re
 from collections.abc import Iterable, Sequence
 from typing import cast
 
@@ -22,6 +21,7 @@ from bitable.models import Change, Table
 from bitable.records import operations
 from bitable.shapes.fields import NewField
 from bitable.shapes.records import Cells, Insert
+from chat.engine.routing import without_mention
 from chat.errors import Refusal
 from chat.models import Run
 from chat.protocol.board import BoardConclusion
@@ -49,15 +49,18 @@ def keep_markdown(user_id: int, asked: FromMarkdown) -> Table:
 def keep_actions(user_id: int, asked: FromBoard) -> Table:
     run = own_run(user_id, asked.run_id)
     stored = run.events.filter(type=BoardConclusion.type).values_list("data", flat=True).last()
-    if not (actions := BoardConclusion.model_validate_json(stored).actions if stored else []):
+    conclusion = BoardConclusion.model_validate_json(stored) if stored else None
+    if not (conclusion and (actions := conclusion.actions)):
         raise Refusal("invalid_request", _("That run has no board's next actions."))
     fields = [
-        NewField(name=_("Action")),
-        NewField(name=_("Owner")),
+        NewField(name=_("Next action")),
+        NewField(name=_("Assignee")),
         NewField(name=_("Due"), type="date"),
         NewField(name=_("Done"), type="checkbox"),
     ]
-    topic = " ".join(re.sub(r"^\s*@\w+", "", run.content, flags=re.ASCII).split())
+    # The message may be no more than "Please hold another round."
+    advice = conclusion.recommendation
+    topic = " ".join((advice.text if advice else without_mention(run.content, "board")).split())
     name = _("Next actions: %s") % Truncator(topic).chars(80) if topic else _("Next actions")
     return keep(user_id, asked.name or name, fields, ([action] for action in actions), run)
 

@@ -1,7 +1,7 @@
 """Drafted formulas, and parts of an answer that are kept as tables."""
 
 from tests.api.caller import Run, refusal, sent
-from tests.support.board import CHAIRING
+from tests.support.board import CFO, CHAIRING, votes
 from tests.tables.agents import sales
 from tests.tables.support import Grid, ok
 
@@ -72,10 +72,10 @@ def test_what_cannot_be_kept_is_refused(user, colleague):
 
 
 def test_a_boards_next_actions_become_a_table(api, model):
-    model.rules(*CHAIRING)
+    model.rules(*CHAIRING, votes(CFO, "B"))
     run = api.ask("@board Expand?", options={"experts": ["cfo"], "rounds": 1})
     made = ok(keep(api, "board", run_id=run.id))
-    assert [each["name"] for each in made["fields"]] == ["Action", "Owner", "Due", "Done"]
-    assert Grid(api, made["id"]).column("Action") == ["Hire."]
-    assert made["name"] == "Next actions: Expand?"
+    assert [each["name"] for each in made["fields"]] == ["Next action", "Assignee", "Due", "Done"]
+    assert Grid(api, made["id"]).column("Next action") == ["Hire."]
+    assert made["name"] == "Next actions: Wait a year"
     assert ok(keep(api, "board", run_id=run.id))["id"] == made["id"]
