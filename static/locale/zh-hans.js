@@ -588,7 +588,7 @@ globalThis.translations = new Map([
 ["Plans all tool calls at once, and runs them in parallel", "一次规划全部工具调用，并行执行"],
 ["Plans first, carries the plan out, then checks the result", "先制定计划，再执行并检查结果"],
 ["Please hold another round.", "请再讨论一轮。"],
-["Prepare the board's next actions:", "落实私董会的下一步行动："],
+["Prepare the board's next actions:", "落实私董会的后续行动："],
 ["Preview", "预览"],
 ["Previous 30 days", "过去 30 天"],
 ["Previous 7 days", "过去 7 天"],
