@@ -68,8 +68,8 @@ def prepare(patch: bytes, folder: Path, names: Sequence[str], copies: Path) -> N
     shutil.copytree(before, after, symlinks=True)
     with apart(after) as git:
         git.run(*APPLY, given=patch)
-    for name in files_in(before) & files_in(after):
-        keep_access(before / name, after / name)
+    for path in files_in(before) & files_in(after):
+        keep_access(before / path, after / path)
 
 
 def keep_access(old: Path, new: Path) -> None:
