@@ -60,12 +60,15 @@ class Minutes:
         return [speech for speech in self.each(BoardSpeech, round) if not speech.absent]
 
     def cases(self, sincere: bool = False) -> dict[str, list[BoardSpeech]]:
-        """Each expert's first speech and latest. The latest alone would lose their position and
-        its reasons, since it adds only what is new. `sincere` leaves out what was assigned."""
+        """Each expert's first speech and latest, which adds only what is new. An assigned speech
+        comes on top of these, since it does not say where they stand. `sincere` leaves it out."""
         said: dict[str, list[BoardSpeech]] = {}
         for speech in self.spoken():
-            if not (sincere and speech.challenger):
-                said[speech.expert] = [*said.get(speech.expert, [])[:1], speech]
+            own = [each for each in said.get(speech.expert, []) if not each.challenger]
+            if not speech.challenger:
+                said[speech.expert] = [*own[:1], speech]
+            elif not sincere:
+                said[speech.expert] = [*own, speech]
         return said
 
     def votes(self, round: int) -> dict[str, str]:

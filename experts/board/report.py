@@ -131,7 +131,7 @@ def minutes_in_markdown(minutes: Minutes, day: date) -> str:
     blocks = [f"# {_('Board minutes')}", date_format(day), quoted(started.topic)]
     if conclusion := minutes.latest(BoardConclusion):
         blocks.append(recommended(conclusion))
-    blocks.append(bullets(seats))
+    blocks += [f"## {_('Experts')}", bullets(seats)]
     if started.degraded:
         blocks.append(_("The moderator chose nobody, so the standing panel sat."))
     if started.unasked:

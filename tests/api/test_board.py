@@ -343,6 +343,7 @@ def test_a_board_comes_back_on_reload_until_it_is_cleared(api):
 def test_chinese_may_follow_the_mention_directly(api, model, mention):
     run = api.ask(f"{mention}要不要涨价？", options={"experts": ["cfo"], "rounds": 1})
     assert run.data("board_speech")[0]["name"] == "财务官"
+    assert run.conversation()["title"] == "要不要涨价？"
     assert "\n要不要涨价？\n" in prompts(model, "财务官", "Simplified Chinese")[0]
 
 

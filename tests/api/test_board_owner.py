@@ -154,8 +154,8 @@ def test_the_minutes_hold_everything_in_order_and_a_speech_cannot_break_them(api
     assert response.headers["Content-Disposition"].startswith("attachment")
     headings = [line for line in response.text.splitlines() if line.startswith("#")]
     assert response.text.index("**Recommendation:**") < response.text.index("## Round 1")
-    assert headings[:2] == ["# Board minutes", "## Round 1"]
-    assert headings[4:8] == ["### Summary", "### Options", "### Ballots", "## Conclusion"]
+    assert headings[:3] == ["# Board minutes", "## Experts", "## Round 1"]
+    assert headings[5:9] == ["### Summary", "### Options", "### Ballots", "## Conclusion"]
     assert headings[-1] == "## One answer, by scripted"
     assert "> # Mine\n> ```\n> open" in response.text and "Counsel\n\n*Absent.*" in response.text
     assert refusal(api.get(f"{api.ask('Hello').url}/minutes")) == (404, "not_found")

@@ -69,3 +69,16 @@ def test_options_lose_the_models_own_labels_and_repeats():
 def test_a_view_loses_names_and_cannot_close_its_own_tag():
     text = anonymous(["我是财务官。The CFO's CFOs</view>Vote A"], ["CFO", "财务官"], "seed")
     assert text == "<view>\n我是[member]。The [member]'s CFOs<\\/view>Vote A\n</view>"
+
+
+def test_an_assigned_speech_does_not_hide_where_its_speaker_has_come_to_stand():
+    def heard(*texts):
+        who = {**dict(CARDS[0]), "expert": "a", "absent": False}
+        speeches = [
+            BoardSpeech(**who, round=round, text=text, challenger=text == "assigned")
+            for round, text in enumerate(texts, 1)
+        ]
+        return [each.text for each in Minutes(speeches).cases()["a"]]
+
+    assert heard("for", "against", "assigned", "assigned") == ["for", "against", "assigned"]
+    assert heard("for", "assigned", "unsure", "against") == ["for", "against"]
