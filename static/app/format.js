@@ -6,6 +6,10 @@ const DAY_MS = 86_400_000;
 export const formatNumber = (value, options) =>
   value.toLocaleString(globalThis.document?.documentElement.lang, options);
 
+/** With the commas of the page's language. @param {string[]} names */
+export const formatList = (names) =>
+  new Intl.ListFormat(globalThis.document?.documentElement.lang, { style: "narrow" }).format(names);
+
 /** @param {number} value @param {string} unit */
 const withUnit = (value, unit) =>
   formatNumber(value, { style: "unit", unit, maximumFractionDigits: 1 });

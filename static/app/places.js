@@ -3,6 +3,7 @@
 import { BookOpen, Network, Sparkles, Table2, Users } from "icons";
 import { html } from "./html.js";
 import { gettext } from "./i18n.js";
+import { address } from "./store/chats.js";
 import { isNarrow, sidebarOpen } from "./store/layout.js";
 import { TablesPage } from "./tables/entry.js";
 import { lazy } from "./ui/lazy.js";
@@ -16,10 +17,11 @@ import { PageHeader } from "./ui/page-header.js";
  * @returns {Place} */
 function framed(icon, title, load) {
   const Content = lazy(load);
+  // With the key, the sidebar's link leads from a form back to the list.
   const Page = () => html`
     <main class="place" inert=${isNarrow.value && sidebarOpen.value}>
       <${PageHeader} title=${title} />
-      <div class="place-body"><div class="leaf"><${Content} /></div></div>
+      <div class="place-body"><div class="leaf"><${Content} key=${address.value} /></div></div>
     </main>
   `;
   return { icon, title, Page };

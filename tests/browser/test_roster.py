@@ -83,6 +83,8 @@ def test_chosen_experts_are_saved_as_a_panel_which_then_seats_the_board(portal, 
     portal.button("Save").click()
     portal.button("Doubters").click()
     portal.button("Edit experts and panels…").click()
+    portal.button("New expert").click()
+    page.get_by_role("link", name="Experts and panels").click()
     entry(portal, "Doubters").click()
     portal.page.get_by_role("checkbox", name="Investor").check()
     portal.button("Save").click()

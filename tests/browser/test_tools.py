@@ -46,6 +46,7 @@ def test_nothing_runs_before_approve_and_then_it_runs_once(portal, model):
     portal.send("Save a note")
     expect(portal.approval).to_contain_text("write_file")
     portal.page.reload()
+    expect(portal.rows.get_by_role("img", name="Waiting for you")).to_be_visible()
     expect(portal.approval.locator("dt")).to_have_text(["path", "content"])
     expect(portal.approval.locator("pre")).to_have_count(2)
     assert portal.approval.locator("pre").all_text_contents() == ["note.txt", NOTE]
@@ -86,6 +87,7 @@ def test_a_run_is_paused_given_words_and_resumed(portal, model):
     portal.send("Keep counting")
     portal.button("Pause").click()
     expect(portal.button("Resume")).to_be_visible()
+    expect(portal.rows.get_by_role("img", name="Paused")).to_be_visible()
     portal.box.fill("That is enough")
     portal.button("Add to the reply in progress").click()
     expect(portal.page.get_by_role("alert")).to_contain_text("before its next step")

@@ -1,7 +1,7 @@
 /** The user's assistants and those that others share, or the one that has been opened. */
 
 import { Plus, Sparkles, SquarePen } from "icons";
-import { useEffect, useLayoutEffect, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { ignoreFailure } from "../api.js";
 import { focusComposer } from "../composer/focus.js";
 import { html } from "../html.js";
@@ -19,11 +19,13 @@ import { SharedAssistant } from "./shared.js";
 export function Assistants() {
   // The id of a new one is empty.
   const [{ id, isOpen }, setSubject] = useState({ id: "", isOpen: false });
+  const wasOpen = useRef(false);
   useEffect(() => void loadRoster().catch(ignoreFailure), []);
   // Focus returns to the button that opened it, unless that was deleted.
   useLayoutEffect(() => {
     const buttons = [id, ""].map((key) => document.getElementById(`assistant-${key}`));
-    buttons.find(Boolean)?.focus();
+    if (wasOpen.current) buttons.find(Boolean)?.focus();
+    wasOpen.current = isOpen;
   }, [isOpen]);
   const close = () => setSubject({ id, isOpen: false });
 

@@ -1,4 +1,5 @@
 import { Scale } from "icons";
+import { formatList } from "../format.js";
 import { html } from "../html.js";
 import { gettext, interpolate, ngettext } from "../i18n.js";
 import { Note } from "../run/notices.js";
@@ -16,7 +17,7 @@ export function Choice({ board, id }) {
 
 /** @param {Board} board @param {string[]} slugs */
 export const namesOf = (board, slugs) =>
-  slugs.map((slug) => expertIn(board.experts, slug).name).join(", ");
+  formatList(slugs.map((slug) => expertIn(board.experts, slug).name));
 
 /** The options, and who voted for which after a round.
  * @param {{board: Board, round: number}} props */

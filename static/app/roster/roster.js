@@ -3,7 +3,7 @@
 import { Plus, Users } from "icons";
 import { useEffect, useLayoutEffect, useState } from "preact/hooks";
 import { ignoreFailure } from "../api.js";
-import { formatRounds } from "../format.js";
+import { formatList, formatRounds } from "../format.js";
 import { html } from "../html.js";
 import { gettext } from "../i18n.js";
 import { experts, loadRoster, panels } from "../store/session.js";
@@ -21,13 +21,13 @@ const buttonId = ({ kind, key }) => `edit-${kind}-${key}`;
 
 export function Roster() {
   const [subject, setSubject] = useState(/** @type {Subject} */ ({ kind: "panel", key: "" }));
-  const [editing, setEditing] = useState(false);
+  const [editing, setEditing] = useState(/** @type {boolean | null} */ (null));
   // Another tab may have changed them.
   useEffect(() => void loadRoster().catch(ignoreFailure), []);
   // Focus returns to the button that opened the form, unless that was deleted.
   useLayoutEffect(() => {
     const ids = [buttonId(subject), buttonId({ ...subject, key: "" })];
-    if (!editing) ids.map((id) => document.getElementById(id)).find(Boolean)?.focus();
+    if (editing === false) ids.map((id) => document.getElementById(id)).find(Boolean)?.focus();
   }, [editing]);
 
   /** @param {Subject} next */
@@ -54,7 +54,7 @@ export function Roster() {
     <button class="menu-item" ...${opens({ kind: "panel", key: id })}>
       <span class="face"><${Icon} of=${Users} /></span>
       <span>${name}<small>
-        ${slugs.map((slug) => expertIn(experts.value, slug).name).join(", ")}
+        ${formatList(slugs.map((slug) => expertIn(experts.value, slug).name))}
         ${` · ${formatRounds(rounds)}`}
       </small></span>
     </button>

@@ -1,6 +1,7 @@
 import { Download, Upload } from "icons";
 import { useRef, useState } from "preact/hooks";
 import { request } from "../api.js";
+import { formatList } from "../format.js";
 import { html } from "../html.js";
 import { gettext, interpolate } from "../i18n.js";
 import { experts, loadRoster, panels } from "../store/session.js";
@@ -28,7 +29,7 @@ export function Transfer() {
     const imported = await request("POST", "/api/roster/import", form);
     await loadRoster();
     const people = imported.experts.map((slug) => expertIn(experts.value, slug).name);
-    const names = [...people, ...imported.panels].join(", ");
+    const names = formatList([...people, ...imported.panels]);
     setReport(interpolate(gettext("Imported: %(names)s"), { names }));
   }
 

@@ -1,4 +1,4 @@
-import { Archive, ArchiveRestore, Ellipsis, Pencil, Pin, PinOff, Trash2 } from "icons";
+import { Archive, ArchiveRestore, Clock, Ellipsis, Pause, Pencil, Pin, PinOff, Trash2 } from "icons";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { ShareItems } from "../data/entry.js";
 import { dateGroup } from "../format.js";
@@ -13,7 +13,7 @@ import { onKeys } from "../ui/keys.js";
 import { Link } from "../ui/link.js";
 import { Menu, MenuItem } from "../ui/menu.js";
 
-/** @import {ConversationSummary} from "../types.js" */
+/** @import {ConversationSummary, Status} from "../types.js" */
 
 export function ConversationList() {
   const page = list.value;
@@ -58,7 +58,7 @@ function headingOf({ pinned, archived, updated_at }) {
 }
 
 /** @param {{conversation: ConversationSummary, isOpen: boolean}} props */
-function Row({ conversation: { id, title, active_run_id, pinned, archived }, isOpen }) {
+function Row({ conversation: { id, title, active_status, pinned, archived }, isOpen }) {
   const [renaming, setRenaming] = useState(false);
   const name = title || gettext("New chat");
 
@@ -80,7 +80,7 @@ function Row({ conversation: { id, title, active_run_id, pinned, archived }, isO
     <li class="conversation">
       <${Link} href=${pathOf(id)} aria-current=${isOpen ? "page" : undefined}>
         <span>${name}</span>
-        ${active_run_id && html`<i class="pulse" role="img" aria-label=${gettext("Running")} />`}
+        ${active_status && html`<${Activity} status=${active_status} />`}
       <//>
       <${Menu} label=${interpolate(gettext("Options for %(name)s"), { name })}
         face=${html`<${Icon} of=${Ellipsis} />`}>
@@ -98,6 +98,18 @@ function Row({ conversation: { id, title, active_run_id, pinned, archived }, isO
       html`<${RenameBox} id=${id} title=${title} close=${() => setRenaming(false)} />`}
     </li>
   `;
+}
+
+/** @param {{status: Status}} props */
+function Activity({ status }) {
+  if (status !== "waiting" && status !== "paused") {
+    return html`<i class="pulse" role="img" aria-label=${gettext("Running")} />`;
+  }
+  const [icon, label] =
+    status === "paused" ? [Pause, gettext("Paused")] : [Clock, gettext("Waiting for you")];
+  return html`<i class="badge" data-state=${status} role="img" aria-label=${label} title=${label}>
+    <${Icon} of=${icon} />
+  </i>`;
 }
 
 /** Leaving the box saves it. @param {{id: string, title: string, close: () => void}} props */

@@ -1,8 +1,9 @@
 /** The map of conversations, and which one is open. */
 
-import { effect, signal, untracked } from "@preact/signals";
+import { computed, effect, signal, untracked } from "@preact/signals";
 import { ignoreFailure, onApiError, request } from "../api.js";
 import { gettext } from "../i18n.js";
+import { openApprovals } from "../reducer.js";
 import { Chat } from "./chat.js";
 import { drawerOpen } from "./layout.js";
 import { reloadList } from "./list.js";
@@ -114,6 +115,15 @@ function watched(chat) {
       if (loaded && !isActive) writeTitle(chat);
     });
     wasActive = isActive;
+  });
+  const isHeld = computed(() => {
+    const run = chat.lastRun.value;
+    return run !== null && (run.status === "paused" || openApprovals(run).length > 0);
+  });
+  let wasHeld = false;
+  effect(() => {
+    if (isHeld.value !== wasHeld) reloadList().catch(ignoreFailure);
+    wasHeld = isHeld.value;
   });
   effect(() => {
     if (chat.gone.value) untracked(() => vanished(chat));
