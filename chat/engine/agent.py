@@ -1,5 +1,5 @@
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import NamedTuple, Self
 
@@ -55,7 +55,7 @@ class Agent:
     schema: dict[str, JsonValue] | None = None
     principal: Principal | None = None
     hand_in: HandIn | None = None
-    relay: Relay = Relay()
+    relay: Relay = field(default_factory=Relay)
     sampling: Sampling = ()
     # `auto`, `none`, or for the first turn alone `required` or a tool's name.
     tool_choice: str = "auto"

@@ -1,4 +1,3 @@
-
 from tests.tasks.support import ANALYSING, PLANNING, doing, replies, write
 
 

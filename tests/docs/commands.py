@@ -1,5 +1,6 @@
 """What can be known of a command without running it: that all it names exists."""
 
+import os
 import re
 import shlex
 import subprocess
@@ -66,7 +67,10 @@ def python(words):
 def recipe(words):
     """The project's own commands among those that `make` would run."""
     dry_run = ["make", "--dry-run", "--silent", "--directory", ROOT, *words]
-    lines = subprocess.check_output(dry_run, text=True).splitlines()
+    # No more of the environment, which holds the arguments of `make test`.
+    lines = subprocess.check_output(
+        dry_run, text=True, env={"PATH": os.environ["PATH"]}
+    ).splitlines()
     own = (".venv/bin/agentkit", ".venv/bin/python -m scripts")
     return [shlex.split(line) for line in lines if line.startswith(own)]
 

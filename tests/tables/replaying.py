@@ -51,8 +51,9 @@ async def lives_of(run_id):
     for life in range(1, 100):
         claim = await store.call(take, run_id)
         try:
-            await carry_out(claim, Mortal(claim))
+            await carry_out(claim, journal := Mortal(claim))
         except Crash:
+            await journal.flush()  # a quick read is finished only with the next commit
             continue
         return life
     raise AssertionError("it never ends")
