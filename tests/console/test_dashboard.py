@@ -5,6 +5,7 @@ import secrets
 from collections import Counter
 from datetime import timedelta
 from decimal import Decimal
+from html import unescape
 
 import pytest
 from django.db import connection
@@ -30,7 +31,8 @@ def run_at(moment, owner, status="succeeded", **more):
 def shown(client, table, *wanted, **query):
     page = client.get("/admin/", {"days": 7, **query}).context
     keys = [measure.key for measure in page["measures"]]
-    return {name: [bars[keys.index(key)].text for key in wanted] for name, bars in page[table]}
+    rows = {name: re.findall("<td>(.*?)<svg", cells) for name, cells in page[table]}
+    return {name: [unescape(row[keys.index(key)]) for key in wanted] for name, row in rows.items()}
 
 
 @pytest.mark.parametrize("zone", ["UTC", "Asia/Shanghai"])

@@ -1,4 +1,4 @@
-"""What the dashboard shows. Its charts are SVG, drawn by the template."""
+"""What the dashboard shows. Its thousands of bars are SVG, and too many for a template's loop."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -8,6 +8,7 @@ from django import forms
 from django.db.models import Q
 from django.http import HttpRequest
 from django.utils.formats import date_format
+from django.utils.html import format_html_join
 from django.utils.translation import gettext as _
 
 from agentkit_site.console.dashboard import tally
@@ -17,6 +18,12 @@ from chat.models import Run
 
 PERIODS = (7, 30, tally.LONGEST_PERIOD)
 USUAL_PERIOD = 30
+CELL = '<td>{}<svg aria-hidden="true"><rect width="{}%" height="4" rx="2"/></svg></td>'
+COLUMN = (
+    '<g transform="matrix(1 0 0 -1 {} 100)"><title>{}: {}</title>'
+    '<rect class="{}" x="0.12" width="0.76" height="100"/>'
+    '<rect x="0.12" width="0.76" height="{}"/></g>'
+)
 
 
 class Choice(forms.Form):
@@ -68,9 +75,12 @@ def measures() -> list[Measure]:
     ]
 
 
-def table(rows: Mapping[object, Figures]) -> list[tuple[object, list[Bar]]]:
+def table(rows: Mapping[object, Figures]) -> list[tuple[object, str]]:
     columns = [measure.bars(list(rows.values())) for measure in measures()]
-    return [(name, bars) for name, *bars in zip(rows, *columns, strict=True)]
+    return [
+        (name, format_html_join("", CELL, ((bar.text, bar.size) for bar in bars)))
+        for name, *bars in zip(rows, *columns, strict=True)
+    ]
 
 
 def ranked(rows: Mapping[object, Figures]) -> dict[object, Figures]:
@@ -80,11 +90,15 @@ def ranked(rows: Mapping[object, Figures]) -> dict[object, Figures]:
 def chart(measure: Measure, days: Mapping[object, Figures], total: Figures) -> dict[str, object]:
     rows = list(days.values())
     bars = measure.bars(rows)
+    columns = (
+        (place, day, bar.text, "unknown" if bar.unknown else "slot", bar.size)
+        for place, (day, bar) in enumerate(zip(days, bars, strict=True))
+    )
     return {
         "measure": measure,
         "total": measure.text(total),
         "peak": measure.text(peak) if measure.value(peak := max(rows, key=measure.value)) else "",
-        "bars": [(str(place), day, *bars[place]) for place, day in enumerate(days)],
+        "bars": format_html_join("", COLUMN, columns),
         "has_unknown": any(bar.unknown for bar in bars),
     }
 
