@@ -216,7 +216,7 @@ def test_minutes_download_as_markdown_and_print_alone_in_black_on_white(portal, 
 
     page.emulate_media(media="print", color_scheme="dark")
     expect(page.locator("#app")).to_be_hidden()
-    expect(page.locator(".print-sheet h2")).to_have_text(["Round 1", "Conclusion"])
+    expect(page.locator(".print-sheet h2")).to_have_text(["Experts", "Round 1", "Conclusion"])
     expect(page.locator(".print-sheet")).to_be_visible()
     expect(page.locator("body")).to_have_css("background-color", "rgb(255, 255, 255)")
 

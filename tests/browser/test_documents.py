@@ -2,7 +2,7 @@ from playwright.sync_api import expect
 
 from tests.browser.portal import was_told
 from tests.documents.support import SAMPLES
-from tests.support.processes import call
+from tests.support.processes import call, until
 
 SCRIPT = "<script>top.ran = true</script>"
 PLOT = f'<svg xmlns="http://www.w3.org/2000/svg" width="90" height="60">{SCRIPT}</svg>'
@@ -47,8 +47,13 @@ def test_a_collection_is_made_and_used_and_a_file_alone_is_sent(portal, model):
     assert was_told(model, "1. Sign in")
 
     page.get_by_role("link", name="Documents").click()
+    held = []
+    page.route("**/documents?limit=*", lambda route: held.append(route), times=1)
     place.get_by_role("button", name="Manuals").click()
     portal.button("Delete Manuals").click()
+    until(lambda: page.wait_for_timeout(10) or held)
+    held[0].continue_()  # a list that comes late leaves the question standing
+    expect(place.locator(".documents li")).to_have_count(3)
     portal.button("Delete for good").click()
     expect(place.get_by_label("New collection")).to_be_visible()
     page.go_back()

@@ -82,7 +82,11 @@ export function Collection({ collection, onClose }) {
   const [shown, setShown] = useState(/** @type {{id: string, name: string, page?: number} | null} */ (null));
   const element = useRef(/** @type {HTMLElement | null} */ (null));
   const picker = useRef(/** @type {HTMLInputElement | null} */ (null));
-  useLayoutEffect(() => element.current?.focus(), [shown, documents.length]);
+  useLayoutEffect(() => element.current?.focus(), [shown]);
+  // A deleted row takes the focus with it. One that arrives must not take it from anything.
+  useLayoutEffect(() => {
+    if (document.activeElement === document.body) element.current?.focus();
+  }, [documents.length]);
 
   /** @param {"POST" | "PATCH" | "DELETE"} method @param {string} path @param {object} [body] */
   const change = (method, path, body) =>
