@@ -96,7 +96,11 @@ def test_the_model_is_sent_the_clients_whole_history(client, model):
 def test_assistants_are_listed_and_answer_and_are_ones_own(api, other, client, model):
     api.post("/api/assistants", json={"name": "Poet", "prompt": "Answer in verse."})
     served = [f"agentkit/{name}" for name in ("react", "chat", "board", "team", "poet")]
-    assert [each.id for each in client.models.list()] == served
+    listed = [each.id for each in client.models.list()]
+    # Other tests share assistants with everybody on this server.
+    assert listed[:4] == served[:4] and served[4] in listed
+    with client_of(other) as theirs:
+        assert served[4] not in [each.id for each in theirs.models.list()]
     assert client.models.retrieve("agentkit/poet").name == "Poet"
     assert said(ask(client, "Go", True, model="agentkit/poet:scripted")) == (words(20), "stop")
     assert "Answer in verse." in sent(model.requests()[0], "system")[0]
