@@ -13,7 +13,7 @@ from chat.engine.agent import Agent
 from chat.engine.context import latest
 from chat.engine.react import exchange
 from chat.engine.transcript import transcript
-from chat.llm.messages import Call, Message, Reply
+from chat.llm.messages import Message, Reply
 from chat.models import Run, Step
 from chat.models.conversations import workspace_folder
 from chat.protocol import ToolResult
@@ -81,5 +81,5 @@ def went_on(turn: Turn, steps: Steps) -> list[Message]:
 
 def called(turn: Turn) -> list[Message]:
     """As the client tells it."""
-    calls = [Call(id=call.id, **call.function.model_dump()) for call, _ in turn.calls]
+    calls = [call.as_call() for call, _ in turn.calls]
     return exchange(Reply(text=turn.text, calls=calls), [result for _, result in turn.calls])

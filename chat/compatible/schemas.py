@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, JsonValue, StrictBool, StrictInt
 
+from chat.llm.messages import Call
 from chat.protocol import Shape
 
 FinishReason = Literal["stop", "length", "tool_calls"]
@@ -36,6 +37,9 @@ class ClientCall(Shape):
     id: str = Field(min_length=1, max_length=200)
     type: Literal["function"] = "function"
     function: FunctionCall
+
+    def as_call(self) -> Call:
+        return Call(id=self.id, name=self.function.name, arguments=self.function.arguments)
 
 
 class ChatMessage(Shape):

@@ -12,7 +12,6 @@ from chat.compatible.resuming import OWN_CALL, call_id
 from chat.compatible.schemas import ClientCall, FinishReason, FunctionCall
 from chat.compatible.stopping import Stopper, before_stop
 from chat.errors import Refusal
-from chat.llm.messages import Call
 from chat.protocol import (
     FinalAnswer,
     Payload,
@@ -135,7 +134,7 @@ class Teller:
         if final.outcome == "budget" and final.text == self.limit:
             raise Refusal("budget", self.limit)
         # The run's own record of its answer ends in the calls.
-        written = (Call(id=each.id, **each.function.model_dump()).plain() for each in self.calls)
+        written = (each.as_call().plain() for each in self.calls)
         whole = final.text.removesuffix("".join(written))
         self.calls = self.calls if self.parallel else self.calls[:1]
         text = before_stop(whole, self.stops)
